@@ -1,0 +1,1 @@
+"""One run: optimal values and ties, exact evaluation, the loop."""

@@ -1,0 +1,49 @@
+"""The one compiled loop: evaluate, stop, record, update, normalise."""
+
+from collections.abc import Callable
+
+from phibench.engine.evaluate import evaluate
+from phibench.engine.linear.solver import System
+from phibench.engine.record import Tape, is_due, record
+from phibench.engine.update import normalise, phi_update, scale_step_sizes, screen
+from phibench.engine.workspace import Cursor, Settings, Signal, Work
+from phibench.model.algorithm import Iterate
+from phibench.model.arrays import Floats
+
+
+def advance(
+    system: System,
+    work: Work,
+    settings: Settings,
+    tape: Tape,
+    view: Iterate,
+    cursor: Cursor,
+    phi: Callable[[Floats, Floats], None],
+    update: Callable[[Iterate, Floats, Floats], None],
+    schedule: Callable[[Iterate, Floats], None],
+    until: int,
+) -> int:
+    """Update the policy until step `until`, or until the run ends. `view` looks into `work`."""
+    while cursor.step < until:
+        evaluate(system, work, settings, cursor)
+        iterate = Iterate(cursor.step, *view[1:])
+        signal = Signal.GO_ON
+        if cursor.gap <= cursor.target:
+            signal = Signal.CONVERGED
+        elif cursor.step == settings.last_step:
+            signal = Signal.OUT_OF_STEPS
+        elif settings.scheduled:
+            schedule(iterate, work.eta)
+            signal = scale_step_sizes(work, settings, cursor)
+        if signal == Signal.GO_ON and settings.is_phi:
+            signal = phi_update(work, settings, phi)
+        elif signal == Signal.GO_ON:
+            update(iterate, work.eta, work.scratch)
+            signal = screen(work, cursor)
+        if signal != Signal.GO_ON or is_due(tape, cursor):
+            record(tape, work, cursor, signal != Signal.GO_ON)
+        if signal != Signal.GO_ON:
+            return signal.value
+        normalise(work)
+        cursor.step += 1
+    return Signal.GO_ON.value

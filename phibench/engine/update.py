@@ -1,0 +1,91 @@
+"""One update of the policy, kept in logarithms."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from phibench.engine.elementary import SMALLEST, log_of_normal
+from phibench.engine.evaluate import pairs_of, probability
+from phibench.engine.jit import kernel
+from phibench.engine.workspace import Cursor, Settings, Signal, Work
+from phibench.model.arrays import Floats
+
+
+@kernel
+def scale_step_sizes(work: Work, settings: Settings, cursor: Cursor) -> Signal:
+    """Turn the schedule's multipliers into step sizes. A state may stand still."""
+    for s in range(len(work.eta)):
+        eta = work.eta[s] = settings.eta * work.eta[s]
+        if not 0 <= eta < np.inf:
+            cursor.culprit = s
+            return Signal.BAD_STEP_SIZE
+        cursor.least_eta, cursor.most_eta = min(cursor.least_eta, eta), max(cursor.most_eta, eta)
+    return Signal.GO_ON
+
+
+@kernel
+def phi_update(work: Work, settings: Settings, phi: Callable[[Floats, Floats], None]) -> Signal:
+    """log π + log ϕ(ηA) − log ϕ(0), into `scratch`."""
+    inside = True
+    for s in range(len(work.eta)):
+        eta = work.eta[s]
+        for p in pairs_of(work, s):
+            t = work.argument[p] = eta * work.advantage[p]
+            inside &= abs(t) < settings.limit
+    if not inside:
+        return Signal.LEFT_DOMAIN
+    phi(work.argument, work.scratch)
+    if not settings.phi_is_log:
+        for p in range(len(work.scratch)):
+            value = work.scratch[p]
+            is_normal = (value >= SMALLEST) & (value < np.inf)
+            work.scratch[p] = log_of_normal(value) if is_normal else np.nan
+    finite = True
+    for p in range(len(work.scratch)):
+        # Kahan's summation: millions of near-equal steps would all be rounded the same way.
+        old, increment = work.log_policy[p], work.scratch[p] - settings.log_phi_at_zero
+        step = increment + work.lost[p]
+        new = work.scratch[p] = old + step
+        work.lost[p] = step - (new - old) if old > -np.inf else 0.0
+        finite &= (abs(new) < np.inf) | ((old == -np.inf) & (abs(increment) < np.inf))
+    return Signal.GO_ON if finite else Signal.BAD_PHI
+
+
+@kernel
+def screen(work: Work, cursor: Cursor) -> Signal:
+    """Hold the log-probabilities that an algorithm left in `scratch` to what a policy can be."""
+    for s in range(len(work.eta)):
+        sound, possible = True, False
+        for p in pairs_of(work, s):
+            value = work.scratch[p] = work.scratch[p] if work.available[p] else -np.inf
+            sound &= value < np.inf
+            possible |= value > -np.inf
+        if not (sound and possible):
+            cursor.culprit = s
+            return Signal.BAD_POLICY
+    return Signal.GO_ON
+
+
+@kernel
+def normalise(work: Work) -> None:
+    """Make the policy from the log-probabilities in `scratch`."""
+    for s in range(len(work.eta)):
+        top = -np.inf
+        for p in pairs_of(work, s):
+            top = work.scratch[p] if work.scratch[p] > top else top
+        for p in pairs_of(work, s):
+            work.log_policy[p] = work.policy[p] = work.scratch[p] - top
+    for p in range(len(work.policy)):
+        work.policy[p] = probability(work.policy[p])
+    for s in range(len(work.eta)):
+        total = 0.0
+        for p in pairs_of(work, s):
+            total += work.policy[p]
+        work.share[s] = total
+    for s in range(len(work.eta)):
+        work.share[s], work.log_total[s] = 1.0 / work.share[s], log_of_normal(work.share[s])
+    for s in range(len(work.eta)):
+        share, log_total = work.share[s], work.log_total[s]
+        for p in pairs_of(work, s):
+            work.policy[p] *= share
+            work.log_policy[p] -= log_total

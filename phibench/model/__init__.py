@@ -1,0 +1,1 @@
+"""The nouns: MDP, Phi, Algorithm, Schedule, Trace."""
