@@ -1,0 +1,77 @@
+"""Numbers as people write them: 0.5, 0,5, 1/2, 50%, 1,000.5."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from phibench.builtin.files.table import Table
+from phibench.model.arrays import Floats
+from phibench.model.errors import InputError
+
+# What may be a thousand and some, or one and some thousandths.
+_EITHER = r"^[-+]?[1-9]\d{0,2}%s\d{3}$"
+_GROUPED = r"^[-+]?[1-9]\d{0,2}(%s\d{3})+(%s\d*)?$"
+
+
+def read_numbers(table: Table, roles: tuple[str, ...]) -> list[Floats]:
+    """These columns as floats. They share one decimal mark, which the file itself must settle."""
+    columns = [pc.replace_substring(table.columns[role], "−", "-") for role in roles]
+    decimal = _decimal_mark(table, pa.concat_arrays(columns))
+    return [
+        _parsed(table, role, column, decimal) for role, column in zip(roles, columns, strict=True)
+    ]
+
+
+def _decimal_mark(table: Table, cells: Any) -> str:
+    commas = cells.filter(pc.match_substring(cells, ","))
+    if not len(commas) and table.delimiter != ";":
+        return "."
+    points = cells.filter(pc.match_substring(cells, "."))
+    proofs = {}
+    for mark, found in {",": commas, ".": points}.items():
+        last = pc.match_substring_regex(found, rf"^[^{mark}]*[{mark}][^.,]*$")
+        sure = pc.and_not(last, pc.match_substring_regex(found, _EITHER % f"[{mark}]"))
+        if (at := pc.index(sure, True).as_py()) >= 0:
+            proofs[mark] = found[at].as_py()
+    if len(proofs) == 2:
+        raise InputError(f"it has both {proofs[',']} and {proofs['.']}. Use one decimal mark.")
+    if proofs:
+        return next(iter(proofs))
+    unsure = pc.match_substring_regex(cells, _EITHER % "[.,]")
+    if (at := pc.index(unsure, True).as_py()) >= 0:
+        line = table.line_of(at % len(table.columns["state"]))
+        raise InputError(
+            f"line {line} has {cells[at].as_py()}, where the mark may be a decimal mark or may "
+            "separate thousands. Write it without that separator, or add a fourth decimal."
+        )
+    return "." if len(commas) else ","
+
+
+def _parsed(table: Table, role: str, column: Any, decimal: str) -> Floats:
+    grouping = "." if decimal == "," else ","
+    if pc.any(pc.match_substring(column, grouping)).as_py():
+        grouped = pc.match_substring_regex(column, _GROUPED % (f"[{grouping}]", f"[{decimal}]"))
+        column = pc.replace_substring(
+            pc.if_else(grouped, pc.replace_substring(column, grouping, ""), column), grouping, "?"
+        )
+    column = pc.replace_substring(column, decimal, ".")
+    try:
+        return pc.cast(column, pa.float64()).to_numpy()
+    except pa.ArrowInvalid:
+        coded = column.dictionary_encode()
+    values = [_number(text) for text in coded.dictionary.to_pylist()]
+    if None in values:
+        row = pc.index(coded.indices, values.index(None)).as_py()
+        text = table.columns[role][row].as_py()
+        raise InputError(f"line {table.line_of(row)} has {text!r} as its {role}, not a number.")
+    return np.array(values)[coded.indices.to_numpy()]
+
+
+def _number(text: str) -> float | None:
+    top, _, bottom = text.replace("%", "/100").partition("/")
+    try:
+        return float(top) / float(bottom or 1)
+    except (ValueError, ZeroDivisionError):
+        return None

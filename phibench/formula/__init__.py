@@ -1,0 +1,1 @@
+"""ϕ from a formula in t, which can run no code."""

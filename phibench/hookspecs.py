@@ -1,0 +1,42 @@
+"""The hooks that a plugin implements.
+
+Each returns names with factories. A factory's signature and docstring are its parameters and its
+help. A parameter annotated as a sequence does not sweep, and one annotated as a Path is a file
+that is looked up beside the suite.
+"""
+
+from collections.abc import Callable, Mapping
+
+import pluggy
+
+from phibench.model.algorithm import Algorithm
+from phibench.model.mdp import MDP
+from phibench.model.phi import Phi
+from phibench.model.schedule import Schedule
+
+hookspec = pluggy.HookspecMarker("phibench")
+hookimpl = pluggy.HookimplMarker("phibench")
+
+
+@hookspec
+def phibench_phis() -> Mapping[str, Callable[..., Phi]]:
+    """Scaling functions ϕ."""
+    raise NotImplementedError
+
+
+@hookspec
+def phibench_environments() -> Mapping[str, Callable[..., MDP]]:
+    """MDPs. A factory that takes `seed` is given the run's."""
+    raise NotImplementedError
+
+
+@hookspec
+def phibench_algorithms() -> Mapping[str, Callable[..., Algorithm]]:
+    """Policy updates other than ϕ-updates."""
+    raise NotImplementedError
+
+
+@hookspec
+def phibench_schedules() -> Mapping[str, Callable[..., Schedule]]:
+    """Multipliers of the step size."""
+    raise NotImplementedError

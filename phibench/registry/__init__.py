@@ -1,0 +1,1 @@
+"""Every ϕ, environment, algorithm and schedule that plugins offer, by name."""

@@ -1,0 +1,149 @@
+"""One named factory, and the checking of its parameters."""
+
+import inspect
+import types
+import typing
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from phibench.model.algorithm import Algorithm
+from phibench.model.errors import InputError, blame, require, unknown
+from phibench.model.mdp import MDP
+from phibench.model.phi import Phi
+from phibench.model.schedule import Schedule
+from phibench.registry.plugin import Plugin
+
+METHOD_KEYS = ("phi", "expression", "algorithm", "eta", "slope", "label", "schedule", "name")
+
+
+@dataclass(frozen=True)
+class Kind:
+    hook: str
+    product: type
+    reserved: tuple[str, ...]  # the keys of the table that its factories are called from
+
+
+KINDS = {
+    "phi": Kind("phibench_phis", Phi, METHOD_KEYS),
+    "algorithm": Kind("phibench_algorithms", Algorithm, METHOD_KEYS),
+    "schedule": Kind("phibench_schedules", Schedule, ("name",)),
+    "environment": Kind("phibench_environments", MDP, ("name",)),
+}
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    annotation: Any
+    default: Any
+
+    @property
+    def is_required(self) -> bool:
+        return self.default is inspect.Parameter.empty
+
+    @cached_property
+    def types(self) -> tuple[Any, ...]:
+        """The classes that the annotation allows, without their arguments."""
+        is_union = typing.get_origin(self.annotation) in (typing.Union, types.UnionType)
+        options = typing.get_args(self.annotation) if is_union else (self.annotation,)
+        return tuple(typing.get_origin(option) or option for option in options)
+
+    @property
+    def takes_list(self) -> bool:
+        """Whether a list is one value, and no sweep."""
+        classes = [kind for kind in self.types if isinstance(kind, type) and kind is not str]
+        return any(issubclass(kind, Sequence | np.ndarray) for kind in classes)
+
+    def checked(self, value: Any) -> Any:
+        """`value` as the annotation wants it. 1e5 is a whole number; true is no number."""
+        if np.ndarray in self.types and isinstance(value, list):
+            return value
+        from pydantic import ConfigDict, TypeAdapter, ValidationError
+
+        if isinstance(value, bool | str) and set(self.types) <= {int, float, type(None)}:
+            raise InputError(f"{self.name} must be a number, not {value!r}.")
+        require(not isinstance(value, float) or value == value, f"{self.name} must not be NaN.")
+        if self.annotation is Any or type(value) in self.types[:1]:
+            return value
+        try:
+            wrapped = TypeAdapter(
+                tuple[self.annotation], config=ConfigDict(arbitrary_types_allowed=True)
+            )  # type: ignore[name-defined]
+            return wrapped.validate_python([value])[0]
+        except ValidationError as error:
+            reason = error.errors()[0]["msg"].removeprefix("Input ")
+            raise InputError(f"{self.name} = {value!r:.60} {reason}.") from None
+
+
+@dataclass(frozen=True)
+class Entry:
+    kind: str
+    name: str
+    factory: Callable[..., Any]
+    plugin: Plugin
+
+    @cached_property
+    def parameters(self) -> dict[str, Parameter]:
+        try:
+            signature = inspect.signature(self.factory, eval_str=True)
+        except NameError:  # an annotation that only the type checker can see
+            signature = inspect.signature(self.factory)
+        return {
+            name: Parameter(name, _annotation(given), given.default)
+            for name, given in signature.parameters.items()
+            if given.kind not in (given.VAR_POSITIONAL, given.VAR_KEYWORD)
+        }
+
+    @property
+    def summary(self) -> str:
+        return (inspect.getdoc(self.factory) or "").partition("\n")[0]
+
+    def parameter(self, name: str) -> Parameter:
+        if name in self.parameters:
+            return self.parameters[name]
+        if inspect.getfullargspec(self.factory).varkw:
+            return Parameter(name, Any, None)
+        raise unknown(f"parameter of {self.name},", name, self.parameters)
+
+    def checked(self, values: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+        """The values, converted and complete, with paths taken from `folder`."""
+        checked = {name: self.parameter(name).checked(value) for name, value in values.items()}
+        for name, parameter in self.parameters.items():
+            require(name in values or not parameter.is_required, f"{self.name} needs {name}.")
+        for name, value in checked.items():
+            if isinstance(value, Path):
+                checked[name] = path = (folder / value.expanduser()).resolve()
+                require(path.is_file(), f"there is no file {path}.")
+        return checked
+
+    def build(self, values: Mapping[str, Any], seed: int = 0) -> Any:
+        """Call the factory. A ValueError from it is taken as its refusal of these values."""
+        arrays = {
+            n: np.array(v) for n, v in values.items() if np.ndarray in self.parameter(n).types
+        }
+        seeded = {"seed": seed} if "seed" in self.parameters else {}
+        try:
+            product = self.factory(**{**seeded, **values, **arrays})
+        except InputError:
+            raise
+        except ValueError as error:
+            raise InputError(blame(error)) from None
+        wanted = KINDS[self.kind].product
+        require(
+            isinstance(product, wanted),
+            f"{self.name}, from {self.plugin.name}, must return a {wanted.__name__}, "
+            f"not a {type(product).__name__}.",
+        )
+        return product
+
+
+def _annotation(parameter: inspect.Parameter) -> Any:
+    """Where there is none, a sequence as the default stands for one."""
+    if parameter.annotation is not parameter.empty and not isinstance(parameter.annotation, str):
+        return parameter.annotation
+    return Sequence[Any] if isinstance(parameter.default, list | tuple) else Any
