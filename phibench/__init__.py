@@ -1,0 +1,51 @@
+"""Exact benchmarks for ϕ-update, π⁺ ∝ π·ϕ(ηA), and the policy-gradient methods it competes with."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from phibench.api.comparison import compare as compare
+    from phibench.api.single import environment as environment
+    from phibench.api.single import solve as solve
+    from phibench.api.suites import load as load
+    from phibench.api.suites import run as run
+    from phibench.api.suites import write_report as write_report
+    from phibench.hookspecs import hookimpl as hookimpl
+    from phibench.model.algorithm import Algorithm as Algorithm
+    from phibench.model.algorithm import Iterate as Iterate
+    from phibench.model.algorithm import Limit as Limit
+    from phibench.model.algorithm import Prediction as Prediction
+    from phibench.model.errors import InputError as InputError
+    from phibench.model.mdp import MDP as MDP
+    from phibench.model.mdp import Grid as Grid
+    from phibench.model.phi import Phi as Phi
+    from phibench.model.schedule import Schedule as Schedule
+    from phibench.model.trace import Trace as Trace
+    from phibench.store.results import Results as Results
+
+# Imported on first use, so that `phibench --help` does not wait for NumPy.
+_HOMES = {
+    "api.comparison": ["compare"],
+    "api.single": ["environment", "solve"],
+    "api.suites": ["load", "run", "write_report"],
+    "hookspecs": ["hookimpl"],
+    "model.algorithm": ["Algorithm", "Iterate", "Limit", "Prediction"],
+    "model.errors": ["InputError"],
+    "model.mdp": ["MDP", "Grid"],
+    "model.phi": ["Phi"],
+    "model.schedule": ["Schedule"],
+    "model.trace": ["Trace"],
+    "store.results": ["Results"],
+}
+_HOME_OF = {name: module for module, names in _HOMES.items() for name in names}
+__all__ = list(_HOME_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOME_OF:
+        raise AttributeError(f"module 'phibench' has no attribute {name!r}")
+    return getattr(import_module(f"phibench.{_HOME_OF[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

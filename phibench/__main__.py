@@ -1,0 +1,3 @@
+from phibench.cli.commands import main
+
+main(prog_name="phibench")

@@ -1,0 +1,45 @@
+"""What a suite would do, without doing it."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from phibench.api.suites import require_experiments, selected
+from phibench.runner.execution import Execution
+from phibench.runner.plan import jobs_of
+from phibench.suite.job import Forecast, Job, Workbench
+from phibench.suite.spec import Run, Suite
+
+MOST_SAMPLED = 10  # seeds of each method
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """One method at one step size, over its seeds."""
+
+    first: Run
+    runs: int
+    to_do: int
+    forecasts: list[Forecast]
+
+
+def outlooks(
+    suite: Suite, out: Path, only: Iterable[str], force: bool, checks: bool
+) -> list[Outlook]:
+    """Nothing is written."""
+    require_experiments(suite, only)
+    jobs, bench = selected(jobs_of(suite), only), Workbench(suite.registry)
+    pending = Execution(suite, jobs, jobs, out, force, checks).pending
+    groups: dict[tuple, list[Job]] = defaultdict(list)
+    forecasts = defaultdict(list)
+    for job in jobs:  # in the suite's order, in which neighbours share an MDP
+        method = job.run.method
+        key = job.run.experiment, job.run.setting, method.label, method.eta, method.slope
+        groups[key].append(job)
+        if len(groups[key]) <= MOST_SAMPLED:
+            forecasts[key].append(job.forecast(bench))
+    return [
+        Outlook(group[0].run, len(group), sum(job.key in pending for job in group), forecasts[key])
+        for key, group in groups.items()
+    ]

@@ -1,0 +1,73 @@
+"""One run, with no suite and no files."""
+
+import math
+from numbers import Real
+from pathlib import Path
+from typing import Any
+
+from phibench.engine.driver import iterate_policy
+from phibench.model.algorithm import Algorithm
+from phibench.model.errors import InputError, require
+from phibench.model.mdp import MDP
+from phibench.model.phi import Phi
+from phibench.model.schedule import CONSTANT, Schedule
+from phibench.model.stop import Stop
+from phibench.model.trace import Trace
+from phibench.registry.catalogue import installed
+from phibench.suite.shorthand import build_named, build_phi
+from phibench.tabular.start import initial_policy_of, with_start
+
+
+def solve(
+    mdp: MDP | str,
+    method: Phi | Algorithm | str,
+    eta: float = 1.0,
+    *,
+    gap: float | None = None,
+    log10_gap: float | None = None,
+    steps: int | None = None,
+    schedule: Schedule | str = CONSTANT,
+    mu: Any = None,
+    initial_policy: Any = None,
+    seed: int = 0,
+    shrink: bool = True,
+) -> Trace:
+    """Update the policy under exact evaluation until the gap or the steps are reached.
+
+    Names and calls stand for registered things: solve("grid_world", "poly(p=4)", 0.1, gap=1e-16).
+    `method` may also be a formula in t, or a plain function that is taken as ϕ.
+    """
+    require(isinstance(eta, Real) and 0 < eta < math.inf, f"eta must be positive, not {eta!r}.")
+    stop = Stop.at(gap, log10_gap, steps)
+    if isinstance(mdp, str):
+        mdp = build_named(mdp, "environment", installed(), seed)
+    require(isinstance(mdp, MDP), f"mdp must be an MDP or the name of one, not {mdp!r:.60}.")
+    if isinstance(schedule, str):
+        schedule = build_named(schedule, "schedule", installed())
+    assert isinstance(mdp, MDP)
+    require(isinstance(schedule, Schedule), "schedule must be a Schedule or the name of one.")
+    assert isinstance(schedule, Schedule)
+    mdp = with_start(mdp, mu, seed)
+    policy = initial_policy_of(mdp, initial_policy, seed)
+    return iterate_policy(mdp, _algorithm(method), eta, stop, schedule, policy, shrinking=shrink)
+
+
+def environment(name: str, /, seed: int = 0, **parameters: Any) -> MDP:
+    """A registered environment: environment("garnet", states=1000, seed=3)."""
+    entry = installed().find("environment", name)
+    return entry.build(entry.checked(parameters, Path.cwd()), seed)
+
+
+def _algorithm(method: Any) -> Algorithm:
+    if isinstance(method, str):
+        is_algorithm = installed().has("algorithm", method.partition("(")[0].strip())
+        method = (
+            build_named(method, "algorithm", installed())
+            if is_algorithm
+            else build_phi(method, installed())
+        )
+    if isinstance(method, Algorithm):
+        return method
+    if not callable(method):
+        raise InputError(f"the method must be a Phi, an Algorithm or a name, not {method!r:.60}.")
+    return Algorithm.from_phi(method if isinstance(method, Phi) else Phi(method))

@@ -1,0 +1,99 @@
+"""Running suites, and loading and reporting their results."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from phibench.model.errors import require, unknown
+from phibench.report.writer import PAGE, draw_report, shown
+from phibench.runner.execution import Execution, OnProgress
+from phibench.runner.plan import jobs_of
+from phibench.runner.workers import Workers, local_workers
+from phibench.store.folder import RESULT_FILES, Folder
+from phibench.store.join import load_joined
+from phibench.store.results import Results
+from phibench.suite.job import Job
+from phibench.suite.loader import load_suite
+from phibench.suite.schema import ReportTable, validated
+from phibench.suite.spec import Suite
+
+Source = str | Path | Mapping[str, Any] | Suite
+
+
+def run(
+    suite: Source,
+    out: str | Path | None = None,
+    *,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    only: str | Iterable[str] = (),
+    force: bool = False,
+    report: bool = True,
+    checks: bool = True,
+    on_progress: OnProgress = lambda done, to_do, stored: None,
+) -> Results:
+    """Run what `out` still lacks of `suite`, check the theory and write the report.
+
+    `suite` is a path, the name of a bundled suite, or a dict shaped like a suite file. `out`
+    defaults to reports/<suite>. `jobs` defaults to all cores; with 1, runs stay in this process.
+    """
+    require(jobs is None or jobs >= 1, f"jobs must be at least 1, not {jobs}.")
+    suite = suite if isinstance(suite, Suite) else load_suite(suite)
+    require_experiments(suite, only)
+    planned, folder = jobs_of(suite), Folder(out_folder(suite, out))
+    folder.require_free([*RESULT_FILES, *[PAGE] * report])
+    with local_workers(jobs) as local, _cluster(scheduler) or local as workers, folder.locked():
+        execution = Execution(suite, planned, selected(planned, only), folder.path, force, checks)
+        if not report and execution.changes_results:
+            folder.replace_report(set())  # it would show results that are no longer there
+        results = execution.run(workers, on_progress)
+        if report:
+            draw_report(folder, results, local.results)
+    return results
+
+
+def load(folder: str | Path, *others: str | Path) -> Results:
+    """The results stored in a folder, or those of several, joined. No plugin is needed."""
+    return load_joined([Path(path).expanduser() for path in (folder, *others)])
+
+
+def write_report(
+    results: Results, out: str | Path, *, jobs: int | None = None, **options: Any
+) -> Results:
+    """Draw a report of `results` in `out`. `options` are the keys of a suite's [report] table."""
+    merged = validated(ReportTable, results.report_options | options).model_dump(exclude_unset=True)
+    results, folder = replace(results, report_options=merged), Folder(Path(out).expanduser())
+    require(shown(results).records, "there are no finished runs to report. Run the suite first.")
+    folder.require_free([PAGE])
+    with local_workers(jobs) as workers, folder.locked():
+        draw_report(folder, results, workers.results)
+    return shown(results)
+
+
+def out_folder(suite: Suite, out: str | Path | None) -> Path:
+    return (Path("reports", suite.name) if out is None else Path(out).expanduser()).absolute()
+
+
+def require_experiments(suite: Suite, names: str | Iterable[str]) -> None:
+    known = {run.experiment for run in suite.runs}
+    for name in _names(names):
+        if name not in known:
+            raise unknown("experiment", name, known)
+
+
+def selected(jobs: list[Job], only: str | Iterable[str]) -> list[Job]:
+    names = _names(only)
+    return [job for job in jobs if not names or job.run.experiment in names]
+
+
+def _names(given: str | Iterable[str]) -> list[str]:
+    return [given] if isinstance(given, str) else list(given or ())
+
+
+def _cluster(scheduler: str | None) -> Workers | None:
+    if scheduler is None:
+        return None
+    from phibench.runner.cluster import Cluster
+
+    return Cluster(scheduler)

@@ -1,0 +1,183 @@
+"""The commands and their options. Each imports what it needs late, so that --help is instant."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from phibench.model.errors import InputError, blame
+
+_PATH = click.Path(path_type=Path)
+_out = click.option(
+    "--out", type=_PATH, metavar="DIR", help="Where to write; by default in reports/."
+)
+_jobs = click.option(
+    "--jobs", "-j", type=click.IntRange(1), metavar="N", help="Processes; by default all cores."
+)
+_plugins = click.option(
+    "--plugin", "plugins", type=_PATH, multiple=True, metavar="FILE", help="Load a local plugin."
+)
+
+
+class _Commands(click.Group):
+    """Exit status: 0 if all is well, 1 for a crash or a failed check, 2 for bad input."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            _leave(f"Error: {error}", 2)
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            _leave(f"Error: {error}. What had finished is stored; run again to go on.", 1)
+        except KeyboardInterrupt:
+            _leave("Stopped. What had finished is stored; run again to go on.", 130)
+
+
+def _leave(message: str, status: int) -> None:
+    click.echo(message, err=True)
+    sys.exit(status)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="phibench")
+def main() -> None:
+    """Exact benchmarks for ϕ-update and the policy-gradient methods it competes with."""
+
+
+@main.command()
+@click.argument("suite")
+@_out
+@_jobs
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+@click.option("--only", multiple=True, metavar="EXPERIMENT", help="Run just this; may be repeated.")
+@click.option("--force", is_flag=True, help="Run again what is stored already.")
+@click.option("--dry-run", is_flag=True, help="Predict the iterations, and run nothing.")
+@click.option("--no-report", is_flag=True, help="Write the tables, but no figures or page.")
+@click.option("--no-checks", is_flag=True, help="Do not check the theory.")
+def run(suite: str, dry_run: bool, no_report: bool, no_checks: bool, **options: Any) -> None:
+    """Run a suite, check the theory and write the report.
+
+    SUITE is a TOML file, or the name of a bundled suite such as paper.
+    """
+    from phibench.cli import running
+    from phibench.suite.loader import load_suite
+
+    if dry_run:
+        running.forecast(
+            load_suite(suite), options["out"], options["only"], options["force"], not no_checks
+        )
+    else:
+        sys.exit(
+            running.run(load_suite(suite), report=not no_report, checks=not no_checks, **options)
+        )
+
+
+@main.command()
+@click.argument("folders", nargs=-1, required=True, type=_PATH, metavar="DIR...")
+@_out
+@_jobs
+@click.option("--width", type=float, help="Of figures, in inches.")
+@click.option("--height", type=float, help="Of figures, in inches.")
+@click.option("--font-size", type=float, help="In points.")
+@click.option("--font", help="serif or sans-serif.")
+@click.option("--style", help="ticks, whitegrid, white or darkgrid.")
+@click.option("--method", "methods", multiple=True, metavar="LABEL", help="Show only these.")
+@click.option("--focus", metavar="LABEL", help="The method that others are compared with.")
+def report(folders: tuple[Path, ...], out: Path | None, jobs: int | None, **options: Any) -> None:
+    """Draw stored results again. Several folders give one comparison."""
+    from phibench.cli import running
+
+    options["methods"] = list(options["methods"]) or None
+    given = {name: value for name, value in options.items() if value is not None}
+    sys.exit(running.report(folders, out, jobs, given))
+
+
+@main.command(context_settings={"ignore_unknown_options": True})
+@click.argument("phi")
+@_out
+@_jobs
+@_plugins
+def compare(phi: str, plugins: tuple[Path, ...], **options: Any) -> None:
+    """Compare one ϕ fairly with the built-in methods.
+
+    PHI is a name, a call such as "poly(p=4)", or a formula in t.
+    """
+    from phibench.api.comparison import comparison_suite
+    from phibench.cli import running
+
+    sys.exit(running.run(comparison_suite(phi, plugins), **options))
+
+
+@main.command(context_settings={"ignore_unknown_options": True})
+@click.argument("phi")
+@_plugins
+def check(phi: str, plugins: tuple[Path, ...]) -> None:
+    """Test assumptions I to III on a ϕ, and find L, its slope and a safe step.
+
+    PHI is a name, a call such as "poly(p=4)", or a formula in t.
+    """
+    from phibench.cli.checking import check_phi
+
+    try:
+        sys.exit(check_phi(phi, plugins))
+    except InputError:
+        raise
+    except Exception as error:
+        _leave(f"Error: {blame(error)}", 1)
+
+
+@main.command()
+@click.argument("env")
+@click.option("--gamma", type=float, help="The discount.")
+@click.option("--seed", type=click.IntRange(0), default=0, help="For a random environment.")
+@click.option("--layout", help="The axes of P in an array file: sas, ass or ssa.")
+@click.option("--normalize", is_flag=True, default=None, help="Rescale a file's rows to sum to 1.")
+@_plugins
+def inspect(env: str, seed: int, plugins: tuple[Path, ...], **values: Any) -> None:
+    """Show an MDP's size, V*, Δ and ties, and predict the iterations.
+
+    ENV is a name, a call such as "garnet(states=500)", a Gymnasium id or a file.
+    """
+    from phibench.cli.inspecting import inspect_env
+
+    inspect_env(env, seed, plugins, {name: v for name, v in values.items() if v is not None})
+
+
+@main.command("list")
+@_plugins
+def list_all(plugins: tuple[Path, ...]) -> None:
+    """Show all that is registered, with parameters and origin."""
+    from phibench.cli.listing import list_registry
+
+    list_registry(plugins)
+
+
+@main.group()
+def new() -> None:
+    """Write a working start for a plugin or a suite."""
+
+
+@new.command()
+@click.argument("folder", type=_PATH, metavar="DIR")
+def plugin(folder: Path) -> None:
+    """A package whose ϕ is named after DIR."""
+    from phibench.scaffold import new_plugin
+
+    name = new_plugin(folder)
+    click.echo(
+        f"Wrote {folder}. Next:\n  pip install -e {click.format_filename(folder.absolute())}"
+    )
+    click.echo(f"  phibench check {name}\n  phibench compare {name}")
+
+
+@new.command()
+@click.argument("file", type=_PATH)
+def suite(file: Path) -> None:
+    """A suite to edit."""
+    from phibench.scaffold import new_suite
+
+    new_suite(file)
+    click.echo(f"Wrote {file}. Next:\n  phibench run {file}")

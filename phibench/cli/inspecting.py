@@ -1,0 +1,73 @@
+"""`inspect` in the terminal."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from phibench.cli.terminal import say, show_table
+from phibench.engine.ending import safe_step
+from phibench.engine.optimum import optimum_of
+from phibench.model.errors import require
+from phibench.model.mdp import MDP
+from phibench.registry.catalogue import Registry
+from phibench.suite.shorthand import named_table
+from phibench.theory.forecast import forecast_steps
+
+MOST_STATES = 25
+ETAS, LOG10_GAPS = (0.1, 1.0, 10.0), (-8, -16, -100)
+
+
+def inspect_env(text: str, seed: int, plugins: Iterable[Path], values: dict[str, Any]) -> None:
+    registry = Registry(path.resolve() for path in plugins)
+    table = _table(text, registry) | values
+    entry = registry.find("environment", table.pop("name"))
+    require(entry.name != "gymnasium" or "gamma" in table, f"{text} has no discount. Give --gamma.")
+    mdp = entry.build(entry.checked(table, Path.cwd()), seed)
+    _describe(mdp)
+    if not np.isnan(optimum_of(mdp).delta):
+        npg = registry.find("algorithm", "npg").build({})
+        say("Predicted iterations of NPG; for another ϕ, read η as cη:")
+        rows = (
+            [f"{eta:g}", *(f"{forecast_steps(mdp, npg, eta, gap):,.0f}" for gap in LOG10_GAPS)]
+            for eta in ETAS
+        )
+        columns = ["η", *(f"to 1e{gap}" for gap in LOG10_GAPS)]
+        show_table(columns, rows, right=columns)
+
+
+def _table(text: str, registry: Registry) -> dict[str, Any]:
+    if registry.has("environment", text) or text.endswith(")"):
+        return named_table(text, "environment", registry)
+    if re.search(r"-v\d+$", text):
+        return {"name": "gymnasium", "id": text}
+    return {"name": text} if text.isidentifier() else {"name": "file", "path": text}
+
+
+def _describe(mdp: MDP) -> None:
+    optimum, (states, actions), rows = optimum_of(mdp), mdp.shape, mdp.transitions
+    entries = f"{rows.nnz:,} transitions (sparse)" if sparse.issparse(rows) else "dense"
+    rewards = mdp.r[mdp.available]
+    say(f"{states:,} states, {actions:,} actions, {len(rewards):,} available pairs, {entries}")
+    say(f"γ = {mdp.gamma:.12g}, rewards from {rewards.min():.6g} to {rewards.max():.6g}")
+    say(f"V*(μ) = {mdp.mu @ optimum.value:.12g}, with μ > 0 in {np.count_nonzero(mdp.mu):,} states")
+    say(
+        "Every action is optimal: there is no Δ"
+        if np.isnan(optimum.delta)
+        else f"Δ = {optimum.delta:.10g}"
+    )
+    say(f"Ties: {optimum.tied.any(axis=1).sum():,} states have several optimal actions")
+    say(f"A step η < {safe_step(mdp, 1.0):.4g}·L stays in the domain of a ϕ with radius L")
+    for note in (*mdp.notes, *optimum.notes(mdp)):
+        say(note, "yellow")
+    best = (
+        ", ".join(str(mdp.actions[a]) for a in np.flatnonzero(row)[:8]) for row in optimum.optimal
+    )
+    values = (f"{value + 0:.10g}" for value in optimum.value[:MOST_STATES])
+    heading = "State" + f" (the first {MOST_STATES})" * (states > MOST_STATES)
+    show_table(
+        [heading, "V*", "Optimal actions"], zip(mdp.states, values, best, strict=False), ["V*"]
+    )

@@ -1,0 +1,109 @@
+"""`run`, `compare` and `report` in the terminal."""
+
+import math
+from collections.abc import Iterable
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
+
+from phibench.api import suites
+from phibench.api.forecasts import Outlook, outlooks
+from phibench.cli.terminal import say, show_table
+from phibench.report.cases import cases_of
+from phibench.report.findings import findings_of
+from phibench.report.tables import Table, summary_table
+from phibench.report.wording import counted
+from phibench.report.writer import PAGE
+from phibench.store.record import slug
+from phibench.store.results import Results
+from phibench.suite.spec import Suite
+
+MOST_ROWS = 40
+_STYLES = {"answer": "bold", "bad": "red", "caution": "yellow", "plain": ""}
+
+
+def run(suite: Suite, out: Path | None, report: bool = True, **options: Any) -> int:
+    """Return the exit status."""
+    errors, counts = Console(stderr=True), {"ran": 0, "stored": 0}
+    columns = *Progress.get_default_columns()[:2], MofNCompleteColumn(), TimeElapsedColumn()
+    with Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal) as bar:
+        task = bar.add_task("Planning", total=None)
+
+        def on_progress(done: int, to_do: int, stored: int) -> None:
+            counts.update(ran=done, stored=stored)
+            doing = "Running" if done < to_do else "Drawing" if report else "Writing"
+            bar.update(task, description=doing, completed=done, total=to_do)
+
+        results = suites.run(suite, out, report=report, on_progress=on_progress, **options)
+    _summarise(results)
+    folder = suites.out_folder(suite, out)
+    say(f"\n{counted(counts['ran'], 'run')} made, {counts['stored']:,} reused.")
+    say(f"Report: {folder / PAGE}" if report else f"Results: {folder}")
+    return 0 if results.ok else 1
+
+
+def report(folders: tuple[Path, ...], out: Path | None, jobs: int | None, options: dict) -> int:
+    joint = Path("reports", "-and-".join(slug(folder.resolve().name) for folder in folders[:3]))
+    out = out or (folders[0] if len(folders) == 1 else joint)
+    _summarise(suites.write_report(suites.load(*folders), out, jobs=jobs, **options))
+    say(f"\nReport: {out.absolute() / PAGE}")
+    return 0
+
+
+def forecast(
+    suite: Suite, out: Path | None, only: Iterable[str], force: bool, checks: bool
+) -> None:
+    found = outlooks(suite, suites.out_folder(suite, out), only, force, checks)
+    rows = [
+        (
+            f"{o.first.experiment} {o.first.setting}",
+            o.first.method.label,
+            f"{o.first.method.eta:.4g}",
+            o.runs,
+            o.to_do,
+            _steps(o),
+        )
+        for o in found
+    ]
+    columns = "Experiment", "Method", "η", "Runs", "To do", "Predicted iterations"
+    show_table(columns, rows, right=columns[2:5])
+    say(f"{counted(sum(o.runs for o in found), 'run')}, {sum(o.to_do for o in found):,} to do.")
+    seconds = sum(o.to_do * o.forecasts[0].seconds for o in found if o.forecasts[0].seconds > 0)
+    if seconds:
+        duration = (
+            f"{seconds / 3600:.1f} hours" if seconds > 5400 else f"{seconds / 60:.1f} minutes"
+        )
+        say(f"Training will take about {duration} on one core, divided by the number of jobs.")
+
+
+def _steps(outlook: Outlook) -> str:
+    cap, steps = outlook.first.stop.steps, [forecast.steps for forecast in outlook.forecasts]
+    if any(map(math.isnan, steps)):
+        return f"no linear rate is predicted; at most {cap:,}"
+    spread = f" ({min(steps):,.0f} to {max(steps):,.0f})" * (min(steps) < max(steps))
+    return f"{median(steps):,.0f}{spread}" + f"; stops at {cap:,}" * (max(steps) > cap)
+
+
+def _summarise(results: Results) -> None:
+    """The answer, if there is one, comes first and stands in for the table."""
+    findings = findings_of(results)
+    if not any(finding.tone == "answer" for finding in findings):
+        cases = cases_of(results)
+        rows = [
+            {"Experiment": c.experiment} | row for c in cases for row in summary_table("", [c]).rows
+        ]
+        _show(Table("", "", rows))
+    for finding in findings:
+        say(finding.text, _STYLES[finding.tone])
+
+
+def _show(table: Table) -> None:
+    columns = [column for column in table.columns if "log-rate" not in column]
+    if table.rows:
+        rows = ([row[column] for column in columns] for row in table.rows[:MOST_ROWS])
+        show_table(columns, rows, right=filter(table.is_numeric, columns))
+    if len(table.rows) > MOST_ROWS:
+        say(f"{len(table.rows) - MOST_ROWS:,} more rows are in the report.\n")

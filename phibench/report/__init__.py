@@ -1,0 +1,1 @@
+"""From stored results to findings, tables, figures and the page."""

@@ -1,0 +1,101 @@
+"""An output folder: one user at a time, atomic writes, and no harm to anyone else's files."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from phibench.model.errors import InputError, require
+
+MANIFEST = "manifest.json"
+RESULT_FILES = (MANIFEST, "runs.csv", "checks.csv", "traces.parquet")
+STORE = "store"
+_PARTIAL = ".partial"
+
+
+class Folder:
+    """Paths are relative to it. `store/` holds one file per run, and the list of what is ours."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._ledger = path / STORE / "phibench-files.txt"
+        self._claim = path / STORE / "phibench-results"  # marks RESULT_FILES as ours
+
+    @contextmanager
+    def locked(self) -> Iterator["Folder"]:
+        lock = FileLock(self.path / STORE / "phibench.lock", timeout=0)
+        try:
+            (self.path / STORE).mkdir(parents=True, exist_ok=True)
+            lock.acquire()
+        except Timeout:
+            raise InputError(
+                f"{self.path} is in use by another phibench. Wait for it, or give another --out."
+            ) from None
+        except OSError as error:
+            raise InputError(f"cannot write to {self.path}: {error.strerror}.") from None
+        try:
+            for leftover in (self.path / STORE).glob(f"phibench-*{_PARTIAL}"):
+                leftover.unlink()
+            yield self
+        finally:
+            lock.release()
+
+    @property
+    def holds_results(self) -> bool:
+        return self._claim.exists()
+
+    def report_files(self) -> set[str]:
+        listed = self._ledger.read_text("utf-8").splitlines() if self._ledger.exists() else []
+        return {name for name in listed if self._is_report_name(name)}
+
+    def require_free(self, names: Iterable[str]) -> None:
+        """Refuse, before anything is written, if one of these is somebody else's file."""
+        ours = self.report_files() | set(RESULT_FILES if self.holds_results else ())
+        for name in names:
+            path = self.path / name
+            blocked = path.parent.exists() and not path.parent.is_dir()
+            require(
+                name in ours or not (os.path.lexists(path) or blocked),
+                f"{path.parent if blocked else path} was not written by phibench, and is in the way. "
+                "Move it, or give another --out.",
+            )
+
+    def claim_results(self) -> None:
+        self._claim.touch()
+
+    def replace_report(self, names: set[str]) -> None:
+        """Make these the report's files, about to be written, and delete the earlier ones."""
+        self.require_free(names)
+        for name in self.report_files() - names:
+            (self.path / name).unlink(missing_ok=True)
+        self.write(
+            self._ledger.relative_to(self.path).as_posix(), "\n".join(sorted(names)).encode()
+        )
+
+    def write(self, name: str, content: bytes) -> None:
+        with self.writing(name) as partial:
+            partial.write_bytes(content)
+
+    @contextmanager
+    def writing(self, name: str) -> Iterator[Path]:
+        """A path to write to; the file appears under `name` whole, or not at all."""
+        partial, path = (
+            self.path / STORE / f"phibench-{Path(name).name}{_PARTIAL}",
+            self.path / name,
+        )
+        try:
+            yield partial
+            path.parent.mkdir(exist_ok=True)
+            partial.replace(path)
+        except BaseException:
+            partial.unlink(missing_ok=True)
+            raise
+
+    @staticmethod
+    def _is_report_name(name: str) -> bool:
+        """A folder from someone else must not be able to name files outside itself."""
+        parts = name.split("/")
+        is_nested = len(parts) == 2 and parts[0] in ("figures", "tables") and "\\" not in name
+        return name == "index.html" or (is_nested and parts[1].strip(".") != "")

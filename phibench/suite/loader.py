@@ -1,0 +1,107 @@
+"""Reading a suite."""
+
+import tomllib
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from phibench.model.errors import InputError, located, require, unknown
+from phibench.model.stop import Stop
+from phibench.model.text import read_text
+from phibench.registry.catalogue import Registry
+from phibench.suite.methods import methods_of
+from phibench.suite.schema import ExperimentTable, ReportTable, SuiteFile, validated
+from phibench.suite.spec import Method, Run, Suite, listing
+from phibench.suite.sweep import named_choices, require_few_enough
+
+_PACKAGE = Path(__file__).parents[1]
+BUNDLED = _PACKAGE / "suites", _PACKAGE.parent / "suites"  # in a wheel, in a checkout
+LARGEST_FILE = 16 * 2**20
+
+
+def bundled_suites() -> dict[str, Path]:
+    folder = next(filter(Path.is_dir, BUNDLED))
+    return {path.stem: path for path in sorted(folder.glob("*.toml"))}
+
+
+def load_suite(source: str | Path | Mapping[str, Any]) -> Suite:
+    """From a path, the name of a bundled suite, or the tables themselves."""
+    if isinstance(source, Mapping):
+        return suite_from(source, Path.cwd() / "suite")
+    path = _find(source)
+    with located(path.name):
+        require(path.stat().st_size <= LARGEST_FILE, "a suite may have 16 MiB. Put MDPs in files.")
+        text = read_text(path)
+        try:
+            tables = tomllib.loads(text)
+        except (tomllib.TOMLDecodeError, RecursionError) as error:
+            raise InputError(f"this is not valid TOML: {error}. Correct it there.") from None
+        return suite_from(tables, path.absolute(), text)
+
+
+def suite_from(tables: Mapping[str, Any], path: Path, text: str = "") -> Suite:
+    """As if `tables` had been read from `path`."""
+    file, folder = validated(SuiteFile, dict(tables)), path.parent
+    with located("report"):
+        report = validated(ReportTable, file.report).model_dump(exclude_unset=True)
+    registry = Registry((folder / Path(name).expanduser()).resolve() for name in file.plugins)
+    runs: list[Run] = []
+    names = set()
+    for number, table in enumerate(file.experiment, 1):
+        with located(f"experiment {table.get('name') or number!r}"):
+            experiment = validated(ExperimentTable, table)
+            require(experiment.name not in names, "another experiment has this name. Rename one.")
+            names.add(experiment.name)
+            runs += _runs_of(experiment, registry, folder, len(runs))
+    labels = {run.method.label for run in runs}
+    for label in filter(None, [*(report.get("methods") or []), report.get("focus")]):
+        if label not in labels:
+            raise InputError(f"report: {unknown('method', label, labels)}")
+    return Suite(path.stem, path.name, file.title or path.stem, text, registry, runs, report)
+
+
+def _find(source: str | Path) -> Path:
+    path, bundled = Path(source).expanduser(), bundled_suites()
+    if path.is_file():
+        return path
+    if str(source) in bundled:
+        return bundled[str(source)]
+    raise InputError(
+        f"there is no file {source}, and {unknown('bundled suite', str(source), bundled)}"
+    )
+
+
+def _runs_of(
+    table: ExperimentTable, registry: Registry, folder: Path, before: int
+) -> Iterator[Run]:
+    with located("stop"):
+        stop = Stop.at(**table.stop.model_dump())
+    with located("env"):
+        envs = [c for env in table.env for c in named_choices(registry, "environment", env, folder)]
+    methods, seeds = _methods(table, registry, folder), list(dict.fromkeys(table.seeds))
+    require_few_enough(before + len(envs) * len(seeds) * len(methods))
+    several_names, settings = len({env.name for env, _ in envs}) > 1, set()
+    for env, varied in envs:
+        setting = str(env) if len(table.env) > 1 or several_names else listing(varied)
+        require(setting not in settings, f"env: two environments are both {setting}. Remove one.")
+        settings.add(setting)
+        for seed in seeds:
+            for method in methods:
+                start = table.mu, table.initial_policy
+                yield Run(table.name, table.kind, env, setting, seed, method, stop, *start)
+
+
+def _methods(table: ExperimentTable, registry: Registry, folder: Path) -> list[Method]:
+    methods: dict[tuple[str, float, float | None], Method] = {}
+    meanings: dict[str, list[Any]] = {}
+    for number, method_table in enumerate(table.methods, 1):
+        with located(f"method {number}"):
+            for method in methods_of(method_table, registry, folder):
+                meaning = [choice.identity for choice in method.choices.values()]
+                require(
+                    meanings.setdefault(method.label, meaning) == meaning,
+                    f"a different method also has the label {method.label!r}. Change one.",
+                )
+                methods[method.label, method.eta, method.slope] = method
+                require_few_enough(len(methods))
+    return list(methods.values())

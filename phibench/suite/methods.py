@@ -1,0 +1,116 @@
+"""From a table in `methods` to the methods that it sweeps over."""
+
+import math
+from collections.abc import Iterator
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from phibench.model.errors import InputError, crashes_left_to_the_run, located, require, unknown
+from phibench.model.phi import Phi
+from phibench.registry.catalogue import Registry
+from phibench.registry.entry import METHOD_KEYS
+from phibench.suite.spec import FORMULA, Choice, Method, listing
+from phibench.suite.sweep import choices, named_choices, require_few_enough, swept
+from phibench.theory.assumptions import assumptions_of
+
+_Swept = tuple[Choice | None, dict[str, Any]]
+_ABSENT: list[_Swept] = [(None, {})]
+
+
+def methods_of(table: dict[str, Any], registry: Registry, folder: Path) -> Iterator[Method]:
+    require(
+        len(table.keys() & {"phi", FORMULA}) < 2 and table.keys() & {"phi", FORMULA, "algorithm"},
+        f"a method needs one of phi, expression or algorithm; it has {', '.join(table) or 'none'}.",
+    )
+    label = table.get("label")
+    require(label is None or (isinstance(label, str) and label.strip()), "label must be some text.")
+    parameters = {key: value for key, value in table.items() if key not in METHOD_KEYS}
+    if "name" in table:
+        raise unknown("key", "name", set(METHOD_KEYS) - {"name"})
+    rules, steps = _rules(table, parameters, registry, folder), _steps(table)
+    with located("schedule"):
+        given = swept("schedule", table["schedule"]) if "schedule" in table else []
+        schedules = [c for one in given for c in named_choices(registry, "schedule", one, folder)]
+    require_few_enough(len(rules) * len(steps) * len(schedules))
+    for (phi, algorithm, varied), (schedule, _) in product(rules, schedules or _ABSENT):
+        if schedule and schedule.name == "constant" and not schedule.values:
+            schedule = None
+        extras = [str(schedule)] if schedule else []
+        plain = ", ".join([*(str(part) for part in (algorithm, phi) if part), *extras])
+        # A label given to a sweep must still tell its members apart.
+        differences = [*varied, *(extras if len(schedules) > 1 else [])]
+        name = (
+            plain if label is None else label + f" ({', '.join(differences)})" * bool(differences)
+        )
+        function = _phi_of(phi, algorithm, schedule, registry)
+        latex = function.latex if function and phi and not algorithm and label is None else None
+        latex = latex and ", ".join(
+            [f"${latex}$", *(extra.replace("$", r"\$") for extra in extras)]
+        )
+        for eta, slope in steps:
+            yield Method(name, latex, phi, algorithm, schedule, eta or _eta(function, slope), slope)
+
+
+def _rules(
+    table: dict[str, Any], parameters: dict[str, Any], registry: Registry, folder: Path
+) -> list[tuple[Choice | None, Choice | None, list[str]]]:
+    """Each ϕ and algorithm, with what sets it apart from the others of the sweep."""
+    phi_key = FORMULA if FORMULA in table else "phi"
+    options: dict[str, list[_Swept]] = {"algorithm": _ABSENT, phi_key: _ABSENT}
+    several = set()
+    for key in options.keys() & table.keys():
+        names = swept(key, table[key])
+        own = _share(key, table, parameters, registry)
+        options[key] = [found for n in names for found in choices(registry, key, n, own, folder)]
+        several |= {key} if len(names) > 1 else set()
+    rules = []
+    for (phi, varied_phi), (algorithm, varied) in product(options[phi_key], options["algorithm"]):
+        names = [choice.name for choice in (algorithm, phi) if choice and choice.kind in several]
+        differences = [*names, listing(varied | varied_phi)]
+        rules.append((phi, algorithm, [text for text in differences if text]))
+    return rules
+
+
+def _share(
+    key: str, table: dict[str, Any], parameters: dict[str, Any], registry: Registry
+) -> dict[str, Any]:
+    """Where a method has both an algorithm and a ϕ, the algorithm takes the parameters it knows."""
+    if len(table.keys() & {"phi", FORMULA, "algorithm"}) < 2:
+        return parameters
+    names = swept("algorithm", table["algorithm"])
+    known = {name for one in names for name in registry.find("algorithm", str(one)).parameters}
+    return {name: v for name, v in parameters.items() if (name in known) == (key == "algorithm")}
+
+
+def _steps(table: dict[str, Any]) -> list[tuple[float | None, float | None]]:
+    require(not {"eta", "slope"} <= table.keys(), "give eta or slope, not both.")
+    key = "slope" if "slope" in table else "eta"
+    require(key in table or "algorithm" in table, "eta is missing. Give a step size, or a slope.")
+    values = swept(key, table.get(key, 1.0))
+    for value in values:
+        is_number = isinstance(value, int | float) and not isinstance(value, bool)
+        require(
+            is_number and 0 < value < math.inf, f"{key} must be a positive number, not {value!r}."
+        )
+    return [(None, float(v)) if key == "slope" else (float(v), None) for v in values]
+
+
+def _phi_of(
+    phi: Choice | None, algorithm: Choice | None, schedule: Choice | None, registry: Registry
+) -> Phi | None:
+    """Build every part once, so that bad values are refused now. Return the method's ϕ, if any."""
+    built = {}
+    for role, choice in {"algorithm": algorithm, "phi": phi, "schedule": schedule}.items():
+        if choice:
+            with located(choice.name), crashes_left_to_the_run():
+                built[role] = choice.build(registry)
+    return built.get("phi") or getattr(built.get("algorithm"), "phi", None)
+
+
+def _eta(phi: Phi | None, slope: float | None) -> float:
+    if phi is None or slope is None:
+        raise InputError("slope needs a ϕ-update, whose slope sets η. Give eta instead.")
+    own = assumptions_of(phi).slope
+    require(own > 0, f"this ϕ's slope at 0 is {own:g}, so no η gives it that slope. Give eta.")
+    return float(f"{slope / own:.15g}")

@@ -1,0 +1,99 @@
+"""The shape of a suite file. What depends on plugins is checked later, against the registry."""
+
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from phibench.model.errors import InputError, unknown
+
+Table = dict[str, Any]
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def _as_table(value: Any) -> Any:
+    return {"name": value} if isinstance(value, str) else value
+
+
+def _as_list(value: Any) -> Any:
+    return value if isinstance(value, list) else [value]
+
+
+def _as_whole(value: Any) -> Any:
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def _as_seeds(value: Any) -> Any:
+    count = _as_whole(value)
+    if isinstance(count, int) and not isinstance(count, bool):
+        if not 1 <= count <= 10**6:
+            raise ValueError("should be a count from 1 to 1,000,000, or a list such as [0]")
+        return list(range(count))
+    return value
+
+
+Named = Annotated[Table, BeforeValidator(_as_table)]
+Seed = Annotated[int, BeforeValidator(_as_whole), Field(ge=0)]
+Inches = Annotated[float, Field(ge=1.5, le=30)]
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+
+class StopTable(Strict):
+    gap: float | None = None
+    log10_gap: float | None = None
+    steps: float | None = None
+
+
+class ExperimentTable(Strict):
+    name: str = Field(min_length=1)
+    kind: Literal["tabular", "neural"] = "tabular"
+    env: Annotated[list[Named], BeforeValidator(_as_list), Field(min_length=1)]
+    seeds: Annotated[list[Seed], BeforeValidator(_as_seeds), Field(min_length=1)] = [0]
+    stop: StopTable
+    methods: list[Table] = Field(min_length=1)
+    mu: Any = None
+    initial_policy: Any = None
+
+
+class ReportTable(Strict):
+    width: Inches = 6.5
+    height: Inches | None = None
+    font_size: float = Field(9, ge=4, le=30)
+    style: Literal["ticks", "whitegrid", "white", "darkgrid"] = "ticks"
+    font: Literal["serif", "sans-serif"] = "serif"
+    methods: list[str] | None = None
+    focus: str | None = None
+
+
+class SuiteFile(Strict):
+    title: str | None = None
+    plugins: Annotated[list[str], BeforeValidator(_as_list)] = []
+    experiment: list[Table] = Field(min_length=1)
+    report: Table = {}
+
+
+def validated(model: type[Model], data: Any) -> Model:
+    """`data` as `model`, or an InputError about the first thing that is wrong with it."""
+    try:
+        return model.model_validate(data)
+    except ValidationError as failure:
+        errors = failure.errors()
+    # A misspelt key also leaves the right one missing; the spelling is the cause.
+    error = next((error for error in errors if error["type"] == "extra_forbidden"), errors[0])
+    *outer, key = error["loc"]
+    if error["type"] == "extra_forbidden":
+        known = StopTable.model_fields if outer == ["stop"] else model.model_fields
+        raise InputError(
+            "".join(f"{part}: " for part in outer) + str(unknown("key", str(key), known))
+        )
+    if key == "experiment":
+        raise InputError("a suite needs at least one [[experiment]] table, in double brackets.")
+    place = ".".join(part for part in error["loc"] if isinstance(part, str))
+    if error["type"] == "missing":
+        raise InputError(f"{place} is missing. Add it; `phibench new suite` writes an example.")
+    if error["type"] in ("model_type", "dict_type"):
+        raise InputError(f"{place} must be a table, {{ key = value }}, not {error['input']!r:.60}.")
+    reason = error["msg"].removeprefix("Value error, ").removeprefix("Input ")
+    raise InputError(f"{place} = {error['input']!r:.60}: {reason}.")

@@ -1,0 +1,1 @@
+"""Runs under exact evaluation: the default kind of experiment."""

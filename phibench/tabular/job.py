@@ -1,0 +1,66 @@
+"""A tabular run as a job. The engine is imported late: a client that only plans needs no numba."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from phibench.model.algorithm import Algorithm
+from phibench.model.arrays import Floats
+from phibench.model.errors import InputError, crashes_left_to_the_run, located
+from phibench.model.mdp import MDP
+from phibench.model.outcome import Outcome
+from phibench.model.schedule import CONSTANT, Schedule
+from phibench.suite.job import Forecast, Workbench, key_of
+from phibench.suite.spec import Run
+from phibench.tabular.start import initial_policy_of, with_start
+
+
+@dataclass(frozen=True)
+class TabularJob:
+    run: Run
+    key: str
+
+    def execute(self, bench: Workbench, checks: bool) -> Outcome:
+        from phibench.tabular.perform import perform
+
+        mdp, policy = _start(self.run, bench)
+        algorithm, schedule = _method(self.run, bench)
+        return perform(mdp, algorithm, self.run.method.eta, self.run.stop, schedule, policy, checks)
+
+    def forecast(self, bench: Workbench) -> Forecast:
+        from phibench.theory.forecast import forecast_steps
+
+        stop = self.run.stop
+        if stop.log10_gap is None:
+            return Forecast(stop.steps)
+        mdp, policy = _start(self.run, bench)
+        algorithm, schedule = _method(self.run, bench)
+        eta = self.run.method.eta
+        return Forecast(forecast_steps(mdp, algorithm, eta, stop.log10_gap, schedule, policy))
+
+
+def plan(runs: list[Run], bench: Workbench) -> list[TabularJob]:
+    """The jobs of one experiment. Each environment is built once now, to refuse bad input."""
+    digests: dict[str, Any] = {}
+    for run in runs:
+        if run.method.phi and run.method.algorithm:
+            raise InputError(f"{run.method.label}: give a ϕ or an algorithm, not both.")
+        if run.setting not in digests:
+            digests[run.setting] = None
+            with crashes_left_to_the_run():
+                _start(run, bench)
+                # An unseeded model may come from a library or a file that no digest covers.
+                if "seed" not in bench.registry.find(run.env.kind, run.env.name).parameters:
+                    digests[run.setting] = bench.environment(run.env, run.seed).digest
+    return [TabularJob(run, key_of(run, digests[run.setting])) for run in runs]
+
+
+def _start(run: Run, bench: Workbench) -> tuple[MDP, Floats | None]:
+    with located("env"):
+        mdp = bench.environment(run.env, run.seed)
+    return with_start(mdp, run.mu, run.seed), initial_policy_of(mdp, run.initial_policy, run.seed)
+
+
+def _method(run: Run, bench: Workbench) -> tuple[Algorithm, Schedule]:
+    built = {owner: bench.build(choice, run.seed) for owner, choice in run.method.choices.items()}
+    algorithm = built["algorithm"] if "algorithm" in built else Algorithm.from_phi(built["phi"])
+    return algorithm, built.get("schedule", CONSTANT)

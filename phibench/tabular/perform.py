@@ -1,0 +1,99 @@
+"""One run and its checks, reduced to what is worth storing."""
+
+import hashlib
+from typing import Any
+
+import numpy as np
+
+from phibench.engine.driver import iterate_policy
+from phibench.model.algorithm import Algorithm
+from phibench.model.arrays import Floats
+from phibench.model.mdp import MDP
+from phibench.model.outcome import Check, Outcome, Verdict
+from phibench.model.schedule import Schedule
+from phibench.model.stop import Stop
+from phibench.model.trace import COLUMNS
+from phibench.theory.checks import check_run
+from phibench.theory.evidence import Evidence
+from phibench.theory.linear import Bounds, linear_bounds
+from phibench.theory.one_step import log_contraction
+from phibench.theory.rates import predicted_log_rate, prediction_for
+
+
+def perform(
+    mdp: MDP,
+    algorithm: Algorithm,
+    eta: float,
+    stop: Stop,
+    schedule: Schedule,
+    initial_policy: Floats | None,
+    checked: bool,
+) -> Outcome:
+    trace = iterate_policy(mdp, algorithm, eta, stop, schedule, initial_policy)
+    run = Evidence(mdp, algorithm, eta, trace, schedule)
+    checks = check_run(run) if checked else None
+    with np.errstate(all="ignore"):
+        terms, curves = _bounds(run, checks or [])
+        summary = _summary(run) | {"mdp": _pairing(mdp, initial_policy)} | terms
+    arrays = {
+        "policy": trace.policy,
+        "tied_pairs": trace.tied_pairs,
+        "tied_paths": trace.tied_paths,
+    }
+    return Outcome(
+        status=trace.status,
+        message=trace.message,
+        summary=summary,
+        trace={name: trace[name] for name in COLUMNS},
+        arrays=arrays | curves,
+        details=_details(run),
+        checks=checks,
+    )
+
+
+def _summary(run: Evidence) -> dict[str, Any]:
+    trace = run.trace
+    return {
+        "steps": trace.steps,
+        "gap": trace.gap,
+        "log10_gap": float(trace.log10_gap[-1]),
+        "v_star": float(run.mdp.mu @ run.optimum.value),
+        "delta": run.delta,
+        "log_rate_predicted": predicted_log_rate(run),
+        "log_rate_measured": float(trace.log_rate[-1]),
+        "loglog_slope_predicted": run.once(prediction_for).slope,
+        "seconds": trace.seconds,
+        "tied_states": int(run.optimum.tied.any(axis=1).sum()),
+    }
+
+
+def _pairing(mdp: MDP, initial_policy: Floats | None) -> str:
+    """Equal for two runs exactly when they start from the same point of the same problem."""
+    if initial_policy is None:
+        return mdp.digest
+    return f"{mdp.digest}-{hashlib.sha256(initial_policy.tobytes()).hexdigest()[:8]}"
+
+
+def _bounds(run: Evidence, checks: list[Check]) -> tuple[dict[str, Any], dict[str, Floats]]:
+    """The terms that the checks used, and the bounds as curves in log10."""
+    applies = {check.check for check in checks if check.verdict != Verdict.NOT_APPLICABLE}
+    terms: dict[str, Any] = {}
+    curves = {}
+    if "dynamic_bound" in applies and run.updates:
+        updates = run.updates
+        terms["log10_least_d"] = float(updates.least_log_d.min() / np.log(10))
+        achieved = updates.next_log_sup_gap - updates.log_sup_gap
+        curves["contraction"] = np.stack([updates.step, achieved, log_contraction(run)])
+        if "local_linear" in applies and isinstance(bounds := run.once(linear_bounds), Bounds):
+            terms["epsilon"] = bounds.region.epsilon
+            terms["t_epsilon"] = int(run.trace.step[bounds.region.row])
+            curves["bounds"] = np.stack([bounds.local, bounds.overall]) / np.log(10)
+    return terms, curves
+
+
+def _details(run: Evidence) -> dict[str, Any]:
+    mdp = run.mdp
+    labels = {"states": mdp.states, "actions": mdp.actions}
+    details: dict[str, Any] = {n: v for n, v in labels.items() if not isinstance(v, range)}
+    details["notes"] = [*mdp.notes, *run.optimum.notes(mdp)]
+    return details | ({"grid": vars(mdp.grid)} if mdp.grid else {})
