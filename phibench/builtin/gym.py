@@ -11,7 +11,7 @@ from phibench.model.errors import InputError, missing_extra, require
 from phibench.model.mdp import MDP, Grid
 
 
-def gymnasium(id: str, gamma: float, options: Mapping[str, Any] | None = None) -> MDP:
+def gymnasium(id: str, gamma: float | None = None, options: Mapping[str, Any] | None = None) -> MDP:
     """A Gymnasium environment with a table `P`, from its own start distribution.
 
     `options` are its keyword arguments. A transition that terminates leads to one added state,
@@ -27,6 +27,8 @@ def gymnasium(id: str, gamma: float, options: Mapping[str, Any] | None = None) -
         not getattr(env, "fickle_passenger", False),
         "a fickle passenger is not part of Taxi's transition table. Leave that option out.",
     )
+    if gamma is None:
+        raise InputError(f"{id} has no discount of its own. Give gamma.")
     table = env.P if isinstance(env.P, Mapping) else dict(enumerate(env.P))
     index = {state: s for s, state in enumerate(sorted(table))}
     end = len(index)
@@ -55,6 +57,10 @@ def make(id: str, options: Mapping[str, Any] | None) -> Any:
     try:
         with warnings.catch_warnings(action="ignore"):
             return gymnasium.make(id, **(options or {}))
+    except gymnasium.error.DependencyNotInstalled as error:
+        if "mujoco" in str(error).lower():
+            raise missing_extra("neural", id) from None
+        raise InputError(f"Gymnasium cannot make {id}: {error}") from None
     except (gymnasium.error.Error, ImportError, KeyError, TypeError) as error:
         raise InputError(f"Gymnasium cannot make {id}: {error}") from None
 

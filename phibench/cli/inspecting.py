@@ -11,7 +11,6 @@ from scipy import sparse
 from phibench.cli.terminal import say, show_table
 from phibench.engine.ending import safe_step
 from phibench.engine.optimum import optimum_of
-from phibench.model.errors import require
 from phibench.model.mdp import MDP
 from phibench.registry.catalogue import Registry
 from phibench.suite.shorthand import named_table
@@ -25,7 +24,6 @@ def inspect_env(text: str, seed: int, plugins: Iterable[Path], values: dict[str,
     registry = Registry(path.resolve() for path in plugins)
     table = _table(text, registry) | values
     entry = registry.find("environment", table.pop("name"))
-    require(entry.name != "gymnasium" or "gamma" in table, f"{text} has no discount. Give --gamma.")
     mdp = entry.build(entry.checked(table, Path.cwd()), seed)
     _describe(mdp)
     if not np.isnan(optimum_of(mdp).delta):

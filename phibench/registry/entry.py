@@ -16,6 +16,7 @@ from phibench.model.errors import InputError, blame, require, unknown
 from phibench.model.mdp import MDP
 from phibench.model.phi import Phi
 from phibench.model.schedule import Schedule
+from phibench.model.trainer import Trainer
 from phibench.registry.plugin import Plugin
 
 METHOD_KEYS = ("phi", "expression", "algorithm", "eta", "slope", "label", "schedule", "name")
@@ -135,7 +136,7 @@ class Entry:
             raise InputError(blame(error)) from None
         wanted = KINDS[self.kind].product
         require(
-            isinstance(product, wanted),
+            isinstance(product, wanted) or (wanted is Algorithm and isinstance(product, Trainer)),
             f"{self.name}, from {self.plugin.name}, must return a {wanted.__name__}, "
             f"not a {type(product).__name__}.",
         )

@@ -11,6 +11,7 @@ import pandas as pd
 
 from phibench.model.arrays import Floats
 from phibench.model.errors import require, unknown
+from phibench.model.network import NeuralPolicy
 from phibench.model.outcome import Outcome, Verdict
 from phibench.model.stop import Status
 from phibench.store.record import Record, Row
@@ -98,10 +99,15 @@ class Results:
         """All that is stored of one run, read from its file."""
         return self._record(run_id).whole()
 
-    def policy(self, run_id: str) -> pd.DataFrame:
-        """The last policy, with the model's own labels for states (rows) and actions (columns)."""
+    def policy(self, run_id: str) -> Any:
+        """The last policy, as a data frame with the model's own labels for states and actions.
+
+        For a neural run it is a function from an observation to an action.
+        """
         outcome = self.outcome(run_id)
-        require("policy" in outcome.arrays, f"{run_id} has no table of a policy. {outcome.message}")
+        if "spaces" in outcome.details:
+            return NeuralPolicy.from_arrays(outcome.details["spaces"], outcome.arrays)
+        require("policy" in outcome.arrays, f"{run_id} has no policy. {outcome.message}")
         labels = (outcome.details.get(axis) for axis in ("states", "actions"))
         frame = pd.DataFrame(outcome.arrays["policy"], *labels)
         return frame.rename_axis(index="state", columns="action")

@@ -5,10 +5,11 @@ from typing import Any
 
 from phibench.model.algorithm import Algorithm
 from phibench.model.arrays import Floats
-from phibench.model.errors import InputError, crashes_left_to_the_run, located
+from phibench.model.errors import crashes_left_to_the_run, located, require
 from phibench.model.mdp import MDP
 from phibench.model.outcome import Outcome
 from phibench.model.schedule import CONSTANT, Schedule
+from phibench.model.trainer import Trainer
 from phibench.suite.job import Forecast, Workbench, key_of
 from phibench.suite.spec import Run
 from phibench.tabular.start import initial_policy_of, with_start
@@ -41,9 +42,12 @@ class TabularJob:
 def plan(runs: list[Run], bench: Workbench) -> list[TabularJob]:
     """The jobs of one experiment. Each environment is built once now, to refuse bad input."""
     digests: dict[str, Any] = {}
+    labels = set()
     for run in runs:
-        if run.method.phi and run.method.algorithm:
-            raise InputError(f"{run.method.label}: give a ϕ or an algorithm, not both.")
+        if run.method.label not in labels:
+            labels.add(run.method.label)
+            with located(run.method.label), crashes_left_to_the_run():
+                _method(run, bench)
         if run.setting not in digests:
             digests[run.setting] = None
             with crashes_left_to_the_run():
@@ -62,5 +66,9 @@ def _start(run: Run, bench: Workbench) -> tuple[MDP, Floats | None]:
 
 def _method(run: Run, bench: Workbench) -> tuple[Algorithm, Schedule]:
     built = {owner: bench.build(choice, run.seed) for owner, choice in run.method.choices.items()}
+    require(
+        not isinstance(built.get("algorithm"), Trainer), 'it trains networks: add kind = "neural".'
+    )
+    require(not {"phi", "algorithm"} <= built.keys(), "give a ϕ or an algorithm, not both.")
     algorithm = built["algorithm"] if "algorithm" in built else Algorithm.from_phi(built["phi"])
     return algorithm, built.get("schedule", CONSTANT)

@@ -1,0 +1,88 @@
+"""A neural run as a job. JAX is imported late: a client that only plans does not need it."""
+
+import os
+from dataclasses import dataclass, replace
+from importlib.metadata import PackageNotFoundError, version
+from importlib.util import find_spec
+from types import ModuleType
+
+from phibench.model.errors import InputError, located, missing_extra, require
+from phibench.model.mdp import checked_discount
+from phibench.model.outcome import Outcome
+from phibench.model.phi import Phi
+from phibench.model.trainer import Trainer
+from phibench.neural.task import Task
+from phibench.suite.job import Forecast, Workbench, key_of
+from phibench.suite.spec import Run
+
+DEFAULT_GAMMA = 0.99
+_paces: dict[str, float] = {}
+
+
+@dataclass(frozen=True)
+class NeuralJob:
+    run: Run
+    key: str
+
+    def execute(self, bench: Workbench, checks: bool) -> Outcome:
+        run = self.run
+        return _training().train(*_parts(run, bench), run.method.eta, run.stop.steps, run.seed)
+
+    def forecast(self, bench: Workbench) -> Forecast:
+        (task, trainer, phi), steps = _parts(self.run, bench), self.run.stop.steps
+        if (key := repr((task, trainer))) not in _paces:
+            _paces[key] = _training().seconds_per_step(
+                task, trainer, phi, self.run.method.eta, steps
+            )
+        return Forecast(steps, steps * _paces[key])
+
+
+def plan(runs: list[Run], bench: Workbench) -> list[NeuralJob]:
+    if not all(map(find_spec, ("jax", "optax", "gymnasium"))):
+        raise missing_extra("neural", 'kind = "neural"')
+    first = runs[0]
+    require(first.stop.log10_gap is None, "stop: a neural run has no gap. Give steps alone.")
+    require(
+        first.mu is None and first.initial_policy is None, "mu and initial_policy are for tables."
+    )
+    tasks = {run.setting: _parts(run, bench)[0] for run in runs if run.seed == first.seed}
+    with located("env"):
+        for task in tasks.values():
+            task.spaces()
+    libraries = list(map(_version, ("gymnasium", "mujoco")))
+    return [NeuralJob(run, key_of(run, libraries)) for run in runs]
+
+
+def _parts(run: Run, bench: Workbench) -> tuple[Task, Trainer, Phi | None]:
+    require(
+        run.env.name == "gymnasium", 'env: a neural run needs { name = "gymnasium", id = ... }.'
+    )
+    built = {owner: bench.build(choice, run.seed) for owner, choice in run.method.choices.items()}
+    trainer, phi = built.pop("algorithm", None), built.pop("phi", None)
+    with located(run.method.label):
+        if not isinstance(trainer, Trainer):
+            raise InputError('a neural run needs algorithm = "on_policy", "off_policy" or "ppo".')
+        require(not built, f"a neural run takes no {' or '.join(built)}. Remove it.")
+        require(phi or trainer.clip, 'it needs a ϕ. Add one, such as phi = "exp".')
+        require(not (phi and trainer.clip), "PPO takes no ϕ. Remove it.")
+        require(run.stop.steps >= 2 * trainer.envs, f"steps must be at least {2 * trainer.envs}.")
+    values = run.env.values
+    gamma = next(g for g in (trainer.gamma, values.get("gamma"), DEFAULT_GAMMA) if g is not None)
+    task = Task(values["id"], dict(values.get("options") or {}))
+    return task, replace(trainer, gamma=checked_discount(gamma)), phi
+
+
+def _training() -> ModuleType:
+    # Networks this small only lose by threads, and each core has a run of its own.
+    os.environ.setdefault("PJRT_NPROC", "1")
+    os.environ.setdefault("JAX_PLATFORMS", "cpu")
+    from phibench.neural import training
+
+    return training
+
+
+def _version(package: str) -> str:
+    try:
+        return version(package)
+    except PackageNotFoundError:
+        return ""
