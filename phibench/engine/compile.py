@@ -15,40 +15,29 @@ from numba import types
 from numba.extending import overload
 
 from phibench.engine.introspect import fields_read, fingerprint
-from phibench.engine.jit import OPTIONS
+from phibench.engine.jit import WITHOUT_WRAPPERS
 from phibench.engine.jitted import jitted
+from phibench.engine.pointer import VECTOR, address_of, iterate_type
 from phibench.model.algorithm import Iterate
 from phibench.model.arrays import Floats
 from phibench.model.phi import elementwise
 
-VECTOR = types.float64[::1]
-_USER: dict[str, Any] = {"error_model": "numpy", "no_cpython_wrapper": True, "_nrt": True}
-_HELPER = {**_USER, "boundscheck": True, "no_cfunc_wrapper": True, "forceinline": True}
+_USER: dict[str, Any] = {"error_model": "numpy", "_nrt": True, **WITHOUT_WRAPPERS}
+_HELPER = {**_USER, "boundscheck": True, "forceinline": True}
 _UPDATE_SHAPE = "the update must return log-probabilities with the shape of the policy, (S, A)"
 _SCHEDULE_SHAPE = "the schedule must return one number, or one per state"
 
 
 class Compiled(NamedTuple):
-    pointer: Any  # for the loop
+    address: int  # for the loop
     in_python: Callable[..., None]  # does the same, and its exceptions show the user's line
     native: bool  # False if the loop calls `in_python`
     scalar: bool = False  # whether the function is known to return a single number
 
 
-@cache
-def iterate_type() -> Any:
-    table, column = (types.Array(types.float64, ndim, "C", readonly=True) for ndim in (2, 1))
-    fields = [types.int64, table, table, table, column, column, types.float64, VECTOR]
-    return types.NamedTuple([*fields, types.Array(types.boolean, 2, "C", readonly=True)], Iterate)
-
-
-@cache
-def signatures() -> dict[str, Any]:
-    return {
-        "phi": types.void(VECTOR, VECTOR),
-        "update": types.void(iterate_type(), VECTOR, VECTOR),
-        "schedule": types.void(iterate_type(), VECTOR),
-    }
+def _argument_types(role: str) -> tuple[Any, ...]:
+    before_out = {"phi": [VECTOR], "update": [iterate_type(), VECTOR], "schedule": [iterate_type()]}
+    return *before_out[role], VECTOR
 
 
 def compile_phi(function: Callable[[Any], Any]) -> Compiled:
@@ -118,22 +107,13 @@ def compile_schedule(function: Callable[..., Any], memory: Floats) -> Compiled:
     return _compile("schedule", function, native, in_python, shaped)
 
 
-@cache
-def unused(role: str) -> Compiled:
-    """A stand-in for a function that this run's loop never calls."""
-    function = _two_arguments if len(signatures()[role].args) == 2 else _three_arguments
-    return Compiled(_pointer(numba.njit(function, cache=True, **OPTIONS), role), function, True)
+class _Code(NamedTuple):
+    address: int
+    scalar: bool
+    owner: Any  # the code lives as long as this does
 
 
-def _two_arguments(a: Any, b: Any) -> None:
-    pass
-
-
-def _three_arguments(a: Any, b: Any, c: Any) -> None:
-    pass
-
-
-_native: dict[Hashable, tuple[Any, bool] | None] = {}
+_native: dict[Hashable, _Code | None] = {}
 _slots: dict[int, Callable[..., None]] = {}  # so that one compiled callback serves many runs
 
 
@@ -146,48 +126,45 @@ def _compile(
 ) -> Compiled:
     key = role, fingerprint(function), fingerprint(variant)
     if key not in _native:
-        _native[key] = _try_native(role, function, native)
-    if found := _native[key]:
-        return Compiled(found[0], in_python, True, scalar=found[1])
+        _native.setdefault(key, _try_native(role, function, native))
+    if code := _native[key]:
+        return Compiled(code.address, in_python, True, code.scalar)
     slot = hash((role, getattr(function, "__code__", type(function)), threading.get_ident()))
     _slots[slot] = in_python
-    return Compiled(_callback(role, slot), in_python, False)
+    return Compiled(_callback(role, slot).address, in_python, False)
 
 
 def _try_native(
     role: str, function: Callable[..., Any], native: Callable[[Any], Any]
-) -> tuple[Any, bool] | None:
+) -> _Code | None:
     try:
         with warnings.catch_warnings(action="ignore"):
             inner = jitted(function, _HELPER)
-            pointer = _pointer(numba.njit(native(inner), **_USER), role)
+            outer = numba.njit(native(inner), **_USER)
+            address = address_of(outer, _argument_types(role))
     except Exception:  # numba's refusals come in many classes
         return None
     returned = [signature.return_type for signature in getattr(inner, "nopython_signatures", ())]
-    return pointer, not any(isinstance(kind, types.Array) for kind in returned)
+    return _Code(address, not any(isinstance(kind, types.Array) for kind in returned), outer)
 
 
-def _call_back(slot: int, *arguments: Any) -> None:
+def _call_back(slot: int, arguments: tuple[Any, ...]) -> None:
     _slots[slot](*arguments)
 
 
 @cache
-def _callback(role: str, slot: int) -> Any:
+def _callback(role: str, slot: int) -> _Code:
     def with_two(a: Any, b: Any) -> None:
         with numba.objmode():
-            _call_back(slot, a, b)
+            _call_back(slot, (a, b))
 
     def with_three(a: Any, b: Any, c: Any) -> None:
         with numba.objmode():
-            _call_back(slot, a, b, c)
+            _call_back(slot, (a, b, c))
 
-    function = with_two if len(signatures()[role].args) == 2 else with_three
-    return _pointer(numba.njit(function), role)
-
-
-def _pointer(dispatcher: Any, role: str) -> Any:
-    dispatcher.compile(signatures()[role])
-    return dispatcher
+    argument_types = _argument_types(role)
+    outer = numba.njit(with_two if len(argument_types) == 2 else with_three, **_USER)
+    return _Code(address_of(outer, argument_types), False, outer)
 
 
 def _spread(multiplier: Any, out: Floats) -> None:

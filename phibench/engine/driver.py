@@ -1,19 +1,19 @@
 """One run, from Python: advance a bounded chunk, shrink, repeat."""
 
 import time
-from functools import cache
+from collections.abc import Hashable
 from typing import Any
 
 import numba
 import numpy as np
 
 from phibench.engine.assemble import assemble
-from phibench.engine.compile import iterate_type, signatures
 from phibench.engine.ending import ending
 from phibench.engine.jit import entry
-from phibench.engine.linear.solver import gains_from_guess, system_for, type_of
+from phibench.engine.linear.solver import form_of, gains_from_guess, system_for
 from phibench.engine.loop import advance
 from phibench.engine.optimum import optimum_of
+from phibench.engine.pointer import iterate_type
 from phibench.engine.problem import Problem, whole_problem
 from phibench.engine.record import blank_tape, plan_snapshots
 from phibench.engine.rule import Rule, rule_for
@@ -27,7 +27,10 @@ from phibench.model.stop import Stop
 from phibench.model.trace import Trace
 
 CHUNK_SECONDS = 0.1  # Ctrl-C is heard only between chunks
+REBUILD_STEPS, REBUILD_SECONDS = 15, 2e-4  # roughly what taking up a new problem costs
 MOST_FOLLOWED = 12  # tied actions whose probabilities are recorded
+
+_loops: dict[Hashable, Any] = {}  # the loop, as compiled for each form of system
 
 
 def iterate_policy(
@@ -78,14 +81,13 @@ class _Run:
 
     def next_pause(self) -> int:
         """Trying to shrink costs some tens of microseconds; let that stay a small share."""
-        return self.step + max(4, self.step // 4, int(2e-4 / _seconds_per_step(self.problem)))
+        return self.step + max(4, self.step // 4, int(4e-4 / _seconds_per_step(self.problem)))
 
     def advance(self, pause: int) -> Signal:
         state = self.system, self.work, self.rule.settings, self.tape, self._view, self.cursor
-        pointers = (function.pointer for function in self.rule.functions.values())
         began, step = time.perf_counter(), self.step
         try:
-            signal = self._loop(*state, *pointers, min(pause, step + self._chunk))
+            signal = _loops[form_of(self.system)](*state, min(pause, step + self._chunk))
         except Exception:
             self._replay()
             raise
@@ -96,11 +98,18 @@ class _Run:
     def shrink(self) -> None:
         assert self.rule.phi is not None
         old, work, eta = self.problem, self.work, self.work.eta[0]
+        # Expect the new problem to last as long as the run has so far, and let it earn its cost.
+        horizon = max(min(self.step, self.rule.settings.last_step - self.step), 1)
+        least_share = max(
+            0.15, (REBUILD_STEPS + REBUILD_SECONDS / _seconds_per_step(old)) / horizon
+        )
+        if least_share >= 1:
+            return
         sup_gap = self.cursor["scale"] * work.error.max()
         dynamics = Dynamics(
             self.rule.phi.log, self.rule.settings.limit, eta, self.mdp.gamma, sup_gap
         )
-        new = shrink(old, work.log_policy, dynamics)
+        new = shrink(old, work.log_policy, dynamics, least_share)
         if new is not old:
             kept = np.searchsorted(old.pair, new.pair)
             self.tape.followed[:] = np.searchsorted(kept, self.tape.followed)
@@ -112,8 +121,10 @@ class _Run:
         value, guessing = optimum_of(self.mdp).value, gains_from_guess(self.system)
         self.work = new_work(problem, log_policy, self.rule.settings.eta, value, guessing)
         plan_snapshots(self.tape, problem, self.cursor)
-        state = self.system, self.work, self.rule.settings, self.tape, self.cursor
-        self._loop = _compiled_loop(*map(type_of, state))
+        if form_of(self.system) not in _loops:
+            state = map(numba.typeof, (self.system, self.work, self.rule.settings, self.tape))
+            types = *state, iterate_type(), numba.typeof(self.cursor), numba.int64
+            _loops[form_of(self.system)] = entry(advance, types)
 
     def _iterate(self) -> Iterate:
         """A read-only view of the whole problem. A run that shrinks reads only its numbers."""
@@ -139,15 +150,8 @@ class _Run:
             "update": (iterate, work.eta, work.scratch),
         }
         if all(function.native for function in functions.values()):
-            for role, values in arguments.items():
-                functions[role].in_python(*values)
-
-
-@cache
-def _compiled_loop(system: Any, work: Any, settings: Any, tape: Any, cursor: Any) -> Any:
-    pointers = map(numba.types.FunctionType, signatures().values())
-    types = system, work, settings, tape, iterate_type(), cursor, *pointers, numba.int64
-    return entry(advance, types)
+            for role, function in functions.items():
+                function.in_python(*arguments[role])
 
 
 def _seconds_per_step(problem: Problem) -> float:
@@ -158,7 +162,8 @@ def _seconds_per_step(problem: Problem) -> float:
 def _followed_pairs(mdp: MDP) -> Ints:
     """The optimal actions of a few states with ties, spread evenly over those states."""
     tied = optimum_of(mdp).tied
-    states = np.flatnonzero(tied.any(axis=1))
+    has_choice = optimum_of(mdp).regret.any(axis=1)  # which an absorbing state has not
+    states = np.flatnonzero(tied.any(axis=1) & has_choice)
     count = min(len(states), MOST_FOLLOWED // 2)
     chosen = states[np.arange(count) * len(states) // max(count, 1)]
     rank, action = np.nonzero(tied[chosen])

@@ -13,17 +13,17 @@ from numba.extending import overload
 # No reference counts: their atomic updates would cost more than a whole step of a small problem.
 # No `fastmath` beyond fused multiply-adds: the rest of it breaks tests for NaN and infinity.
 OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "fastmath": {"contract"}}
-_INTERNAL: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+WITHOUT_WRAPPERS: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function that allocates nothing into the compiled code that calls it."""
-    return numba.njit(function, forceinline=True, **OPTIONS, **_INTERNAL)
+    return numba.njit(function, forceinline=True, **OPTIONS, **WITHOUT_WRAPPERS)
 
 
 def routine(function: Callable[..., Any]) -> Any:
     """As `kernel`, for a function too long or too rarely called to be worth inlining."""
-    return numba.njit(function, **OPTIONS, **_INTERNAL)
+    return numba.njit(function, **OPTIONS, **WITHOUT_WRAPPERS)
 
 
 def implements(operation: Callable[..., Any], kind: type) -> Callable[..., Any]:

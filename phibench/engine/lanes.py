@@ -4,6 +4,7 @@ LLVM's own vectoriser handles a row of 50 numbers mostly in its scalar remainder
 to whole vectors and walked with these operations take a third of the time, on any processor.
 """
 
+import math
 from typing import Any
 
 import numpy as np
@@ -20,12 +21,14 @@ _INDICES = ir.VectorType(ir.IntType(32), LANES)
 
 
 def padded(*shape: int) -> Floats:
-    """Zeros with every axis rounded up to whole vectors, starting on a cache line."""
-    shape = tuple(-(-length // LANES) * LANES for length in shape)
-    size = shape[0] * (shape[1] if len(shape) > 1 else 1)
+    """Zeros with every axis rounded up to whole vectors; a large one starts on a cache line."""
+    rounded = [-(-length // LANES) * LANES for length in shape]
+    size = math.prod(rounded)
+    if size <= LANES * LANES:
+        return np.zeros(rounded)
     block = np.zeros(size + LANES)
     start = -block.ctypes.data % 64 // 8
-    return block[start : start + size].reshape(shape)
+    return block[start : start + size].reshape(rounded)
 
 
 class Lanes(types.Type):

@@ -1,14 +1,12 @@
 """The one compiled loop: evaluate, stop, record, update, normalise."""
 
-from collections.abc import Callable
-
 from phibench.engine.evaluate import evaluate
 from phibench.engine.linear.solver import System
+from phibench.engine.pointer import call_at
 from phibench.engine.record import Tape, is_due, record
 from phibench.engine.update import normalise, phi_update, scale_step_sizes, screen
 from phibench.engine.workspace import Cursor, Settings, Signal, Work
 from phibench.model.algorithm import Iterate
-from phibench.model.arrays import Floats
 
 
 def advance(
@@ -18,9 +16,6 @@ def advance(
     tape: Tape,
     view: Iterate,
     cursor: Cursor,
-    phi: Callable[[Floats, Floats], None],
-    update: Callable[[Iterate, Floats, Floats], None],
-    schedule: Callable[[Iterate, Floats], None],
     until: int,
 ) -> int:
     """Update the policy until step `until`, or until the run ends. `view` looks into `work`."""
@@ -32,13 +27,13 @@ def advance(
             signal = Signal.CONVERGED
         elif cursor.step == settings.last_step:
             signal = Signal.OUT_OF_STEPS
-        elif settings.scheduled:
-            schedule(iterate, work.eta)
+        elif settings.schedule:
+            call_at(settings.schedule, (iterate, work.eta))
             signal = scale_step_sizes(work, settings, cursor)
-        if signal == Signal.GO_ON and settings.is_phi:
-            signal = phi_update(work, settings, phi)
+        if signal == Signal.GO_ON and settings.phi:
+            signal = phi_update(work, settings)
         elif signal == Signal.GO_ON:
-            update(iterate, work.eta, work.scratch)
+            call_at(settings.update, (iterate, work.eta, work.scratch))
             signal = screen(work, cursor)
         if signal != Signal.GO_ON or is_due(tape, cursor):
             record(tape, work, cursor, signal != Signal.GO_ON)

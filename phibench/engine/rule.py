@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from phibench.engine.compile import Compiled, compile_phi, compile_schedule, compile_update, unused
+from phibench.engine.compile import Compiled, compile_phi, compile_schedule, compile_update
 from phibench.engine.domain import domain_of
 from phibench.engine.introspect import fields_read
 from phibench.engine.workspace import Settings
@@ -20,7 +20,7 @@ from phibench.model.stop import Stop
 class Rule:
     settings: Settings
     phi: Phi | None
-    functions: dict[str, Compiled]  # phi, update and schedule, as the loop takes them
+    functions: dict[str, Compiled]  # by role, in the order in which the loop calls them
     memory: Floats
     may_shrink: bool
 
@@ -38,7 +38,7 @@ class Rule:
 def rule_for(mdp: MDP, algorithm: Algorithm, schedule: Schedule, eta: float, stop: Stop) -> Rule:
     phi, scheduled = algorithm.phi, schedule is not CONSTANT
     memory = np.array(algorithm.init(mdp) if algorithm.init else [], dtype=float, order="C")
-    functions = {role: unused(role) for role in ("phi", "update", "schedule")}
+    functions = {}
     fields = fields_read(schedule.f)
     if scheduled:
         functions["schedule"] = compile_schedule(schedule.f, memory)
@@ -54,16 +54,18 @@ def rule_for(mdp: MDP, algorithm: Algorithm, schedule: Schedule, eta: float, sto
         # A varying step could carry a dropped pair out of a finite domain unseen.
         uniform = not per_state and fields <= {"step", "gamma"} and limit == np.inf
         may_shrink = not domain.violations and (uniform or not scheduled)
+    addresses = {role: function.address for role, function in functions.items()}
     at_zero = float(phi.log(0.0)) if phi else 0.0
     settings = Settings(
         eta=float(eta),
         last_step=stop.steps,
         log_target=np.nan if stop.log10_gap is None else stop.log10_gap * float(np.log(10)),
-        is_phi=phi is not None,
+        phi=addresses.get("phi", 0),
+        update=addresses.get("update", 0),
+        schedule=addresses.get("schedule", 0),
         phi_is_log=phi is not None and phi.given_log is not None,
         limit=float(limit),
         log_phi_at_zero=at_zero if np.isfinite(at_zero) else 0.0,
-        scheduled=scheduled,
         needs_value="value" in fields,
         needs_visitation="visitation" in fields,
     )

@@ -11,8 +11,8 @@ from phibench.engine.linear.solver import Solver, pattern_of, system_for
 from phibench.engine.problem import Problem
 from phibench.model.arrays import Bools, Floats, Matrix
 
-LOG_NEGLIGIBLE = np.log(1e-16)
-LEAST_SHARE_DROPPED = 0.15  # fewer do not pay for building a new problem
+LOG_NEGLIGIBLE = np.log(1e-13)  # of the gap, at worst; the bounds below have a slack of thousands
+LEAST_SHARE_SETTLED = 0.1  # fewer states do not pay for their elimination
 MOST_SPARSE_SOLVES = 64  # the complement is dense, and costs one solve per live state
 
 
@@ -27,10 +27,10 @@ class Dynamics:
     sup_gap: float  # ‖e‖∞, which never rises again
 
 
-def shrink(problem: Problem, log_policy: Floats, dynamics: Dynamics) -> Problem:
-    """A smaller problem with the same gap and ‖e‖∞ from now on, or else the same problem."""
+def shrink(problem: Problem, log_policy: Floats, dynamics: Dynamics, least_share: float) -> Problem:
+    """A problem with the same gap and ‖e‖∞ from now on, and this share fewer pairs; or itself."""
     keep = problem.available & ~_negligible(problem, log_policy, dynamics)
-    if np.count_nonzero(keep) > (1 - LEAST_SHARE_DROPPED) * problem.pairs:
+    if np.count_nonzero(keep) > (1 - least_share) * problem.pairs:
         return problem
     return _without_settled_states(_with_pairs(problem, keep))
 
@@ -82,7 +82,7 @@ def _without_settled_states(problem: Problem) -> Problem:
     settled = (counts == 1) & (problem.regret[problem.first[:-1]] == 0)
     live = ~settled
     most = MOST_SPARSE_SOLVES if sparse.issparse(problem.rows) else problem.states
-    if not 0 < np.count_nonzero(live) <= min(most, problem.states - 1):
+    if not 0 < np.count_nonzero(live) <= min(most, (1 - LEAST_SHARE_SETTLED) * problem.states):
         return problem
     leaving = problem.discount * problem.rows[problem.first[:-1][settled]]
     exits = _solve_columns(leaving[:, settled], leaving[:, live])

@@ -1,14 +1,12 @@
 """One update of the policy, kept in logarithms."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from phibench.engine.elementary import SMALLEST, log_of_normal
 from phibench.engine.evaluate import pairs_of, probability
-from phibench.engine.jit import kernel
+from phibench.engine.jit import kernel, routine
+from phibench.engine.pointer import call_at
 from phibench.engine.workspace import Cursor, Settings, Signal, Work
-from phibench.model.arrays import Floats
 
 
 @kernel
@@ -24,23 +22,26 @@ def scale_step_sizes(work: Work, settings: Settings, cursor: Cursor) -> Signal:
 
 
 @kernel
-def phi_update(work: Work, settings: Settings, phi: Callable[[Floats, Floats], None]) -> Signal:
+def phi_update(work: Work, settings: Settings) -> Signal:
     """log π + log ϕ(ηA) − log ϕ(0), into `scratch`."""
+    if settings.schedule:
+        for s in range(len(work.eta)):
+            for p in pairs_of(work, s):
+                work.argument[p] = work.eta[s]
     inside = True
-    for s in range(len(work.eta)):
-        eta = work.eta[s]
-        for p in pairs_of(work, s):
-            t = work.argument[p] = eta * work.advantage[p]
-            inside &= abs(t) < settings.limit
+    for p in range(len(work.argument)):
+        eta = work.argument[p] if settings.schedule else settings.eta
+        t = work.argument[p] = eta * work.advantage[p]
+        inside &= abs(t) < settings.limit
     if not inside:
         return Signal.LEFT_DOMAIN
-    phi(work.argument, work.scratch)
+    call_at(settings.phi, (work.argument, work.scratch))
     if not settings.phi_is_log:
         for p in range(len(work.scratch)):
             value = work.scratch[p]
             is_normal = (value >= SMALLEST) & (value < np.inf)
             work.scratch[p] = log_of_normal(value) if is_normal else np.nan
-    finite = True
+    finite = gentle = True
     for p in range(len(work.scratch)):
         # Kahan's summation: millions of near-equal steps would all be rounded the same way.
         old, increment = work.log_policy[p], work.scratch[p] - settings.log_phi_at_zero
@@ -48,6 +49,9 @@ def phi_update(work: Work, settings: Settings, phi: Callable[[Floats, Floats], N
         new = work.scratch[p] = old + step
         work.lost[p] = step - (new - old) if old > -np.inf else 0.0
         finite &= (abs(new) < np.inf) | ((old == -np.inf) & (abs(increment) < np.inf))
+        gentle &= increment * increment < 1
+    if not gentle:
+        _lower_to_zero(work)
     return Signal.GO_ON if finite else Signal.BAD_PHI
 
 
@@ -63,20 +67,26 @@ def screen(work: Work, cursor: Cursor) -> Signal:
         if not (sound and possible):
             cursor.culprit = s
             return Signal.BAD_POLICY
+    _lower_to_zero(work)
     return Signal.GO_ON
 
 
-@kernel
-def normalise(work: Work) -> None:
-    """Make the policy from the log-probabilities in `scratch`."""
+@routine
+def _lower_to_zero(work: Work) -> None:
+    """Shift each state's entries of `scratch` so that the largest is 0."""
     for s in range(len(work.eta)):
         top = -np.inf
         for p in pairs_of(work, s):
             top = work.scratch[p] if work.scratch[p] > top else top
         for p in pairs_of(work, s):
-            work.log_policy[p] = work.policy[p] = work.scratch[p] - top
+            work.scratch[p] -= top
+
+
+@kernel
+def normalise(work: Work) -> None:
+    """Make the policy from the log-probabilities in `scratch`, whose largest are near 0."""
     for p in range(len(work.policy)):
-        work.policy[p] = probability(work.policy[p])
+        work.policy[p] = probability(work.scratch[p])
     for s in range(len(work.eta)):
         total = 0.0
         for p in pairs_of(work, s):
@@ -88,4 +98,4 @@ def normalise(work: Work) -> None:
         share, log_total = work.share[s], work.log_total[s]
         for p in pairs_of(work, s):
             work.policy[p] *= share
-            work.log_policy[p] -= log_total
+            work.log_policy[p] = work.scratch[p] - log_total

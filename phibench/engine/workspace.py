@@ -29,11 +29,12 @@ class Settings(NamedTuple):
     eta: float
     last_step: int
     log_target: float  # of the gap; NaN for none
-    is_phi: bool
+    phi: int  # the addresses of the user's compiled functions; 0 for those that it has not
+    update: int
+    schedule: int
     phi_is_log: bool  # whether the ϕ given to the loop is log ϕ already
     limit: float
     log_phi_at_zero: float
-    scheduled: bool
     needs_value: bool
     needs_visitation: bool
 
@@ -43,6 +44,8 @@ _CURSOR = np.dtype(
         ("step", "i8"),
         ("rows", "i8"),  # recorded so far
         ("snapshots", "i8"),
+        ("next_guess", "i8"),  # the step at which to try the extrapolated error again
+        ("patience", "i8"),
         ("culprit", "i8"),  # the state that a signal is about
         ("log_scale", "f8"),  # e = exp(log_scale)·error
         ("scale", "f8"),  # exp(log_scale), which may underflow
@@ -61,8 +64,8 @@ Cursor = Any  # a NumPy record of the type above, which compiled code changes in
 def initial_cursor(settings: Settings) -> Cursor:
     cursor = np.zeros(1, _CURSOR)[0]
     cursor["scale"], cursor["gap"], cursor["log_gap_scale"] = 1.0, np.nan, np.nan
-    cursor["least_eta"] = np.inf if settings.scheduled else settings.eta
-    cursor["most_eta"] = 0.0 if settings.scheduled else settings.eta
+    cursor["least_eta"] = np.inf if settings.schedule else settings.eta
+    cursor["most_eta"] = 0.0 if settings.schedule else settings.eta
     return cursor
 
 
@@ -84,6 +87,7 @@ class Work(NamedTuple):
     # Per state:
     source: Floats
     error: Floats
+    residual: Floats
     value: Floats
     visitation: Floats
     eta: Floats
@@ -116,6 +120,7 @@ def new_work(
         scratch=np.zeros(pairs),
         source=padded(states),
         error=padded(states),
+        residual=padded(states),
         value=np.zeros(states),
         visitation=padded(states),
         eta=np.full(states, eta),

@@ -106,7 +106,12 @@ def _within(run: Evidence, local: Bools, pairs: Bools, lower: Floats, upper: Flo
             f"The lemma starts once ‖e‖∞ < Δ = {run.delta:.3g}. Run to a smaller gap."
         )
     allowed = run.rounding(updates.next_log_policy)
-    broken = pairs & ((updates.log_ratio > upper + allowed) | (updates.log_ratio < lower - allowed))
+    excess = np.fmax(updates.log_ratio - upper, lower - updates.log_ratio) - allowed
+    broken = pairs & (excess > 0)
+    if broken.any():
+        suspects = np.flatnonzero(broken)[:1000]
+        t = -updates.eta[updates.owner[suspects]] * updates.regret[suspects]
+        broken[suspects] = excess[suspects] > _noise_of_phi(run, t)
     if broken.any():
         at = broken.argmax()
         step = updates.step[updates.update[updates.owner[at]]]
@@ -117,6 +122,12 @@ def _within(run: Evidence, local: Bools, pairs: Bools, lower: Floats, upper: Flo
     first = updates.step[updates.update[local.argmax()]]
     live = ", over the live pairs" * updates.is_partial
     return Verdict.PASS, f"Holds at each recorded update from step {first:,}, with ε = ‖e‖∞{live}."
+
+
+def _noise_of_phi(run: Evidence, t: Floats) -> Floats:
+    """How far log ϕ jitters near t. One such as t + sqrt(1 + t²) loses digits far from 0."""
+    nearby = run.phi.log(t[:, None] * (1 + 1e-9 * np.arange(-32, 32)))
+    return 4 * np.abs(np.diff(nearby, 2)).max(axis=1)
 
 
 def _allowance(run: Evidence) -> Floats:

@@ -86,7 +86,7 @@ def _linear_rate(run: Evidence, disturbance: float) -> Finding:
     predicted, measured = predicted_log_rate(run), run.trace.log_rate[-1]
     if not predicted < 0:
         return Verdict.INCONCLUSIVE, "No contraction is predicted at this step size. Use another."
-    if 1e-13 + 1e-15 * abs(run.log_sup_gap[-1]) > CLOSE * -predicted:
+    if 2e-13 / (1 - run.mdp.gamma) + 1e-15 * abs(run.log_sup_gap[-1]) > CLOSE * -predicted:
         return Verdict.INCONCLUSIVE, (
             f"A log-rate of {predicted:.3g} is lost in rounding. Use a larger step."
         )

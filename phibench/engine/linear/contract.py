@@ -1,4 +1,4 @@
-"""What the loop needs from a linear system. Each kind of system implements all three.
+"""What the loop needs from a linear system. Each kind of system implements all of it.
 
 A system holds T = γP with one row per pair, the pairs of state s being `first[s]:first[s + 1]`.
 Vectors come from `lanes.padded`.
@@ -9,7 +9,8 @@ from typing import Any
 from phibench.model.arrays import Floats
 
 # Entries below this, in a solution scaled to about 1, need not be accurate.
-NEGLIGIBLE = 1e-250
+NEGLIGIBLE = 1e-290
+TOLERANCE = 1e-13  # of each state's residual, relative to its value
 
 
 def set_policy(system: Any, policy: Floats) -> None:
@@ -22,6 +23,11 @@ def solve(system: Any, b: Floats, x: Floats, transposed: bool) -> None:
 
     Each entry is accurate relative to its own size, however small it is next to the others.
     """
+    raise NotImplementedError
+
+
+def improve(system: Any, residual: Floats, x: Floats) -> None:
+    """Correct x for its residual, roughly and cheaply. The policy set last may be an old one."""
     raise NotImplementedError
 
 

@@ -11,10 +11,11 @@ from phibench.engine.lanes import LANES, load, multiply_add, padded, splat, stor
 from phibench.engine.linear import contract
 from phibench.model.arrays import Floats, Ints
 
-TOLERANCE = 1e-14  # of each state's residual, relative to its value
 ALWAYS_INVERT_UP_TO = 8  # states
+SCALAR_UP_TO = 4  # states; summing a vector's lanes takes longer
 LAPACK_ABOVE = 128  # states
 MOST_REFINEMENTS = 12
+_SPIKE = np.eye(2 * LANES + 1)[LANES].copy()
 
 
 class Dense(NamedTuple):
@@ -43,8 +44,8 @@ def set_policy(system: Dense, policy: Floats) -> None:
         for column in range(0, width, LANES):
             mixed = _weighted_rows(system.rows, begin, end, policy, column, splat(0.0))
             store(system.mixed, s * width + column, mixed)
-    # An inversion costs about as much as states/2 refinements.
-    if states <= ALWAYS_INVERT_UP_TO or 2 * system.wasted[0] > states:
+    inversion_cost = min(states // 2, 48 + states // 32)  # in refinements
+    if states <= ALWAYS_INVERT_UP_TO or system.wasted[0] > inversion_cost:
         _invert(system.mixed, states, system.inverse)
         system.wasted[0] = -1
     else:
@@ -59,30 +60,47 @@ def solve(system: Dense, b: Floats, x: Floats, transposed: bool) -> None:
             return
         _invert(system.mixed, states, system.inverse)
         system.wasted[0] = -1
-    _multiply(system.inverse, states, b, x, transposed)
+    if states <= SCALAR_UP_TO and not transposed:
+        _multiply_narrow(system.inverse, states, b, x)
+    else:
+        _multiply(system.inverse, states, b, x, transposed)
+
+
+@implements(contract.improve, Dense)
+def improve(system: Dense, residual: Floats, x: Floats) -> None:
+    _correct(system, residual, x, False)
 
 
 @implements(contract.expect, Dense)
 def expect(system: Dense, x: Floats, out: Floats) -> None:
-    _multiply(system.rows, system.first[-1], x, out, False)
+    states = len(system.first) - 1
+    if states <= SCALAR_UP_TO:
+        _multiply_narrow(system.rows, system.first[states], x, out)
+    else:
+        _multiply(system.rows, system.first[states], x, out, False)
 
 
 @routine
 def _refine(system: Dense, b: Floats, x: Floats, transposed: bool) -> bool:
-    states, residual, correction = len(system.first) - 1, system.residual, system.correction
+    states, residual = len(system.first) - 1, system.residual
     for refinements in range(MOST_REFINEMENTS):
         _multiply(system.mixed, states, x, residual, transposed)
         settled = True
         for s in range(len(x)):
             residual[s] += b[s] - x[s]
-            settled &= abs(residual[s]) <= TOLERANCE * x[s] + contract.NEGLIGIBLE
+            settled &= abs(residual[s]) <= contract.TOLERANCE * x[s] + contract.NEGLIGIBLE
+        _correct(system, residual, x, transposed)
         if settled:
             system.wasted[0] += max(refinements - 1, 0)
             return True
-        _multiply(system.inverse, states, residual, correction, transposed)
-        for s in range(len(x)):
-            x[s] += correction[s]
     return False
+
+
+@kernel
+def _correct(system: Dense, residual: Floats, x: Floats, transposed: bool) -> None:
+    _multiply(system.inverse, len(system.first) - 1, residual, system.correction, transposed)
+    for at in range(0, len(x), LANES):
+        store(x, at, multiply_add(splat(1.0), load(system.correction, at), load(x, at)))
 
 
 @kernel
@@ -104,8 +122,9 @@ def _multiply(matrix: Floats, height: int, x: Floats, out: Floats, transposed: b
                 so_far = load(out, column) if row else splat(0.0)
                 store(out, column, _weighted_rows(matrix, row, row + LANES, x, column, so_far))
         return
-    # Four rows share each load of x; the padding makes up the last four.
-    for row in range(0, height, 4):
+    # Four rows share each load of x; the padding makes up the last four. Going backwards, this
+    # pass begins with what the forward pass of `set_policy` has left in the cache.
+    for row in range((height - 1) // 4 * 4, -1, -4):
         a = b = c = d = splat(0.0)
         for column in range(0, width, LANES):
             part, at = load(x, column), row * width + column
@@ -117,28 +136,47 @@ def _multiply(matrix: Floats, height: int, x: Floats, out: Floats, transposed: b
 
 
 @kernel
+def _multiply_narrow(matrix: Floats, height: int, x: Floats, out: Floats) -> None:
+    for row in range(height):
+        summed = matrix[row, 0] * x[0]
+        for column in range(1, SCALAR_UP_TO):
+            summed += matrix[row, column] * x[column]
+        out[row] = summed
+
+
+@kernel
 def _invert(mixed: Floats, states: int, inverse: Floats) -> None:
     """Gauss–Jordan without row swaps: on an M-matrix nothing off the diagonal then cancels."""
     if states > LAPACK_ABOVE:
         _invert_large(mixed, inverse)
         return
-    width = mixed.shape[1]
+    width, minus = mixed.shape[1], splat(-1.0)
     for s in range(states):
-        for other in range(states):
-            inverse[s, other] = (s == other) - mixed[s, other]
+        for column in range(0, width, LANES):
+            at = s * width + column
+            store(inverse, at, multiply_add(minus, load(mixed, at), _unit(s, column)))
     for pivot in range(states):
-        reciprocal = 1.0 / inverse[pivot, pivot]
-        for other in range(states):
-            inverse[pivot, other] *= reciprocal
-        # With 1 + 1/pivot here, the row operation leaves −factor/pivot in the pivot's column.
-        inverse[pivot, pivot] = 1.0 + reciprocal
+        reciprocal = splat(1.0 / inverse[pivot, pivot])
+        # With 1 + 1/pivot on the diagonal, the row operations also fill the pivot's column.
+        for column in range(0, width, LANES):
+            at = pivot * width + column
+            raised = multiply_add(splat(1.0), load(inverse, at), _unit(pivot, column))
+            store(inverse, at, multiply_add(reciprocal, raised, splat(0.0)))
         for s in range(states):
             if s != pivot:
                 factor = splat(-inverse[s, pivot])
                 for column in range(0, width, LANES):
                     at, above = s * width + column, load(inverse, pivot * width + column)
                     store(inverse, at, multiply_add(factor, above, load(inverse, at)))
-        inverse[pivot, pivot] = reciprocal
+        for column in range(0, width, LANES):
+            at = pivot * width + column
+            store(inverse, at, multiply_add(minus, _unit(pivot, column), load(inverse, at)))
+
+
+@kernel
+def _unit(s: int, column: int) -> Any:
+    """Row s of the identity, from `column` on. Whole vectors avoid a stall after single stores."""
+    return load(_SPIKE, min(max(LANES + column - s, 0), LANES + 1))
 
 
 @register_jitable

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from phibench.engine.jit import implements
 from phibench.engine.linear import contract
 from phibench.engine.linear.pattern import Pattern
-from phibench.engine.linear.rows import SparseRows, multiply
+from phibench.engine.linear.rows import SparseRows, add_residual, multiply
 from phibench.model.arrays import Floats
 
 
@@ -86,6 +86,9 @@ def solve(system: Factored, b: Floats, x: Floats, transposed: bool) -> None:
         for entry in range(upper[i], lower[i + 1]):
             total += factor[entry] * x[column[entry]]
         x[order[i]] = total * reciprocal[i]
+
+
+implements(contract.improve, Factored)(add_residual)
 
 
 @implements(contract.expect, Factored)

@@ -1,6 +1,6 @@
 """T = γP in compressed rows, shared by both sparse systems."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,7 +30,31 @@ def sparse_rows(rows: Matrix, discount: float, first: Ints) -> SparseRows:
 @kernel
 def multiply(rows: SparseRows, x: Floats, out: Floats) -> None:
     for pair in range(len(rows.start) - 1):
-        total = 0.0
-        for entry in range(rows.start[pair], rows.start[pair + 1]):
-            total += rows.weight[entry] * x[rows.successor[entry]]
-        out[pair] = total
+        out[pair] = row_times(
+            rows.weight, rows.successor, rows.start[pair], rows.start[pair + 1], x
+        )
+
+
+@kernel
+def row_times(
+    weight: Floats, successor: NDArray[np.uint32], begin: int, end: int, x: Floats
+) -> float:
+    """Four sums at once: with one, each addition would wait for the last."""
+    a = b = c = d = 0.0
+    one, two, three, four = np.uint64(1), np.uint64(2), np.uint64(3), np.uint64(4)
+    while begin + four <= end:
+        a += weight[begin] * x[successor[begin]]
+        b += weight[begin + one] * x[successor[begin + one]]
+        c += weight[begin + two] * x[successor[begin + two]]
+        d += weight[begin + three] * x[successor[begin + three]]
+        begin += four
+    while begin < end:
+        a += weight[begin] * x[successor[begin]]
+        begin += one
+    return (a + b) + (c + d)
+
+
+def add_residual(system: Any, residual: Floats, x: Floats) -> None:
+    """One step of Jacobi's method."""
+    for s in range(len(x)):
+        x[s] += residual[s]

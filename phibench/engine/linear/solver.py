@@ -1,5 +1,6 @@
 """Choosing a system for a matrix, and using it from Python."""
 
+from collections.abc import Hashable
 from typing import Any
 
 import numba
@@ -18,7 +19,7 @@ from phibench.model.arrays import Floats, Ints, Matrix
 
 System = Dense | Factored | Iterative
 _VECTOR = numba.float64[::1]
-_TYPES: dict[type, Any] = {}
+_servers: dict[Hashable, Any] = {}  # `_serve`, as compiled for each form of system
 
 
 def pattern_of(rows: Matrix, first: Ints) -> Pattern | None:
@@ -31,7 +32,11 @@ def system_for(rows: Matrix, discount: float, first: Ints, pattern: Pattern | No
     if not sparse.issparse(rows):
         return dense_system(rows, discount, first)
     compressed = sparse_rows(rows, discount, first)
-    return iterative_system(compressed) if pattern is None else factored_system(compressed, pattern)
+    return (
+        iterative_system(compressed, discount)
+        if pattern is None
+        else factored_system(compressed, pattern)
+    )
 
 
 def gains_from_guess(system: System) -> bool:
@@ -41,11 +46,9 @@ def gains_from_guess(system: System) -> bool:
     return isinstance(system, Iterative)
 
 
-def type_of(value: Any) -> Any:
-    """The numba type of a named tuple, worked out once for each class."""
-    if type(value) not in _TYPES:
-        _TYPES[type(value)] = numba.typeof(value)
-    return _TYPES[type(value)]
+def form_of(system: System) -> Hashable:
+    """Equal for two systems that the same compiled code serves; far quicker than numba's types."""
+    return system.rough.weight.dtype if isinstance(system, Iterative) else type(system)
 
 
 class Solver:
@@ -53,7 +56,9 @@ class Solver:
 
     def __init__(self, system: System) -> None:
         self._system = system
-        self._call = entry(_serve, (type_of(system), _VECTOR, _VECTOR, _VECTOR, numba.boolean))
+        if form_of(system) not in _servers:
+            types = numba.typeof(system), _VECTOR, _VECTOR, _VECTOR, numba.boolean
+            _servers[form_of(system)] = entry(_serve, types)
         self._policy = np.empty(0)
 
     def set_policy(self, policy: Floats) -> None:
@@ -71,7 +76,7 @@ class Solver:
         scaled, x = padded(len(b)), padded(len(b))
         unit = 2.0 ** np.frexp(largest)[1]
         scaled[: len(b)] = b / unit
-        self._call(self._system, self._policy, scaled, x, transposed)
+        _servers[form_of(self._system)](self._system, self._policy, scaled, x, transposed)
         self._policy = np.empty(0)
         return x[: len(b)] * unit
 
