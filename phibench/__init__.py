@@ -10,12 +10,14 @@ if TYPE_CHECKING:
     from phibench.api.suites import load as load
     from phibench.api.suites import run as run
     from phibench.api.suites import write_report as write_report
+    from phibench.api.tuning import tune as tune
     from phibench.hookspecs import hookimpl as hookimpl
     from phibench.model.algorithm import Algorithm as Algorithm
     from phibench.model.algorithm import Iterate as Iterate
     from phibench.model.algorithm import Limit as Limit
     from phibench.model.algorithm import Prediction as Prediction
     from phibench.model.errors import InputError as InputError
+    from phibench.model.estimator import Estimator as Estimator
     from phibench.model.mdp import MDP as MDP
     from phibench.model.mdp import Grid as Grid
     from phibench.model.phi import Phi as Phi
@@ -28,9 +30,11 @@ _HOMES = {
     "api.comparison": ["compare"],
     "api.single": ["environment", "solve"],
     "api.suites": ["load", "run", "write_report"],
+    "api.tuning": ["tune"],
     "hookspecs": ["hookimpl"],
     "model.algorithm": ["Algorithm", "Iterate", "Limit", "Prediction"],
     "model.errors": ["InputError"],
+    "model.estimator": ["Estimator"],
     "model.mdp": ["MDP", "Grid"],
     "model.phi": ["Phi"],
     "model.schedule": ["Schedule"],

@@ -10,6 +10,7 @@ from collections.abc import Callable, Mapping
 import pluggy
 
 from phibench.model.algorithm import Algorithm
+from phibench.model.estimator import Estimator
 from phibench.model.mdp import MDP
 from phibench.model.phi import Phi
 from phibench.model.schedule import Schedule
@@ -39,4 +40,10 @@ def phibench_algorithms() -> Mapping[str, Callable[..., Algorithm]]:
 @hookspec
 def phibench_schedules() -> Mapping[str, Callable[..., Schedule]]:
     """Multipliers of the step size."""
+    raise NotImplementedError
+
+
+@hookspec
+def phibench_estimators() -> Mapping[str, Callable[..., Estimator]]:
+    """What an update sees in place of the exact advantage."""
     raise NotImplementedError

@@ -21,6 +21,9 @@ SLOPES = [0.1, 0.3, 1, 3, 10, 30]
 SEEDS = 12  # six to tune on and six to score on, the fewest that give a 95% interval
 STOP = {"gap": 1e-10, "steps": 100_000}
 PHIS = "exp", "sigmoid", "tan", "poly", "exp_power"
+PHIS_WITHOUT_LIMIT = "exp", "sigmoid", "exp_power"  # Gaussian noise leaves any finite domain
+NOISE = {"name": "gaussian", "sigma": [0.1, 1]}
+NOISY_SLOPES, NOISY_STOP = [0.01, 0.1, 1, 10], {"steps": 1000}
 BASELINES = "softmax_pg", "escort_pg", "hadamard_pg"
 PROBLEMS: dict[str, dict[str, Any]] = {
     "random": {"env": {"name": "random", "states": 12, "actions": 4, "gamma": 0.8}},
@@ -50,11 +53,16 @@ def comparison_suite(phi: str, plugins: Iterable[str | Path] = ()) -> Suite:
         subject | {"slope" if has_slope else "eta": SLOPES},
         *({**table, "slope": SLOPES} for table in rivals),
     ]
+    noisy = [subject | {"slope" if has_slope else "eta": NOISY_SLOPES}]
+    noisy += [{"phi": name, "slope": NOISY_SLOPES} for name in PHIS_WITHOUT_LIMIT]
+    under_noise = {"name": "noise", **PROBLEMS["random"], "seeds": SEEDS, "stop": NOISY_STOP}
+    under_noise["methods"] = [table | {"estimator": NOISE} for table in noisy]
     common = {"seeds": SEEDS, "stop": STOP, "methods": methods}
     tables = {
         "title": f"{label} against the built-in methods",
         "plugins": list(map(str, files)),
-        "experiment": [{"name": name, **problem, **common} for name, problem in PROBLEMS.items()],
+        "experiment": [{"name": name, **problem, **common} for name, problem in PROBLEMS.items()]
+        + [under_noise],
         "report": {"focus": label},
     }
     return replace(suite_from(tables, Path.cwd() / "compare"), name=f"compare-{slug(label)}")

@@ -35,7 +35,14 @@ def outlooks(
     forecasts = defaultdict(list)
     for job in jobs:  # in the suite's order, in which neighbours share an MDP
         method = job.run.method
-        key = job.run.experiment, job.run.setting, method.label, method.eta, method.slope
+        key = (
+            job.run.experiment,
+            job.run.setting,
+            method.label,
+            method.eta,
+            method.slope,
+            str(method.estimator),
+        )
         groups[key].append(job)
         if len(groups[key]) <= MOST_SAMPLED:
             forecasts[key].append(job.forecast(bench))

@@ -8,12 +8,14 @@ from typing import Any
 from phibench.engine.driver import iterate_policy
 from phibench.model.algorithm import Algorithm
 from phibench.model.errors import InputError, require
+from phibench.model.estimator import Estimator
 from phibench.model.mdp import MDP
 from phibench.model.phi import Phi
 from phibench.model.schedule import CONSTANT, Schedule
 from phibench.model.stop import Stop
 from phibench.model.trace import Trace
 from phibench.registry.catalogue import installed
+from phibench.registry.entry import KINDS
 from phibench.suite.shorthand import build_named, build_phi
 from phibench.tabular.start import initial_policy_of, with_start
 
@@ -27,9 +29,11 @@ def solve(
     log10_gap: float | None = None,
     steps: int | None = None,
     schedule: Schedule | str = CONSTANT,
+    estimator: Estimator | str | None = None,
     mu: Any = None,
     initial_policy: Any = None,
     seed: int = 0,
+    repeat: int = 0,
     shrink: bool = True,
 ) -> Trace:
     """Update the policy under exact evaluation until the gap or the steps are reached.
@@ -39,23 +43,35 @@ def solve(
     """
     require(isinstance(eta, Real) and 0 < eta < math.inf, f"eta must be positive, not {eta!r}.")
     stop = Stop.at(gap, log10_gap, steps)
-    if isinstance(mdp, str):
-        mdp = build_named(mdp, "environment", installed(), seed)
-    require(isinstance(mdp, MDP), f"mdp must be an MDP or the name of one, not {mdp!r:.60}.")
-    if isinstance(schedule, str):
-        schedule = build_named(schedule, "schedule", installed())
-    assert isinstance(mdp, MDP)
-    require(isinstance(schedule, Schedule), "schedule must be a Schedule or the name of one.")
-    assert isinstance(schedule, Schedule)
-    mdp = with_start(mdp, mu, seed)
-    policy = initial_policy_of(mdp, initial_policy, seed)
-    return iterate_policy(mdp, _algorithm(method), eta, stop, schedule, policy, shrinking=shrink)
+    model = with_start(_resolved(mdp, "environment", seed), mu, seed)
+    return iterate_policy(
+        model,
+        _algorithm(method),
+        eta,
+        stop,
+        _resolved(schedule, "schedule", seed),
+        initial_policy_of(model, initial_policy, seed),
+        estimator=_resolved(estimator, "estimator", seed) if estimator else None,
+        noise_seed=(seed, repeat),
+        shrinking=shrink,
+    )
 
 
 def environment(name: str, /, seed: int = 0, **parameters: Any) -> MDP:
     """A registered environment: environment("garnet", states=1000, seed=3)."""
     entry = installed().find("environment", name)
     return entry.build(entry.checked(parameters, Path.cwd()), seed)
+
+
+def _resolved(given: Any, kind: str, seed: int) -> Any:
+    if isinstance(given, str):
+        return build_named(given, kind, installed(), seed)
+    wanted = KINDS[kind].product
+    require(
+        isinstance(given, wanted),
+        f"give the {kind} as {wanted.__name__} or by name, not {given!r:.60}.",
+    )
+    return given
 
 
 def _algorithm(method: Any) -> Algorithm:

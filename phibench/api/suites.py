@@ -43,7 +43,7 @@ def run(
     require_experiments(suite, only)
     planned, folder = jobs_of(suite), Folder(out_folder(suite, out))
     folder.require_free([*RESULT_FILES, *[PAGE] * report])
-    with local_workers(jobs) as local, _cluster(scheduler) or local as workers, folder.locked():
+    with local_workers(jobs) as local, cluster_at(scheduler) or local as workers, folder.locked():
         execution = Execution(suite, planned, selected(planned, only), folder.path, force, checks)
         if not report and execution.changes_results:
             folder.replace_report(set())  # it would show results that are no longer there
@@ -91,7 +91,7 @@ def _names(given: str | Iterable[str]) -> list[str]:
     return [given] if isinstance(given, str) else list(given or ())
 
 
-def _cluster(scheduler: str | None) -> Workers | None:
+def cluster_at(scheduler: str | None) -> Workers | None:
     if scheduler is None:
         return None
     from phibench.runner.cluster import Cluster

@@ -1,6 +1,7 @@
 """The baselines, written in the space of policies."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,20 +17,22 @@ TIE = 1e-12  # advantages this close, relative to the largest, differ by roundin
 
 def npg() -> Algorithm:
     """Softmax natural policy gradient, π·exp(ηA): the ϕ-update with exp (Kakade 2001)."""
-    return Algorithm.from_phi(exp())
+    return replace(Algorithm.from_phi(exp()), latex=_upright("NPG"))
 
 
 def softmax_pg() -> Algorithm:
     """Policy gradient on softmax logits, π·exp(η·w·π·A). Its gap falls as 1/k."""
 
     def update(it: Iterate, eta: Any) -> Floats:
-        step, new = _gradient_steps(it, eta), np.empty(it.policy.shape)
+        step, new = _gradient_steps(it, eta), np.empty_like(it.policy)
         for s in range(new.shape[0]):
             for a in range(new.shape[1]):
                 new[s, a] = it.log_policy[s, a] + step[s] * it.policy[s, a] * it.advantage[s, a]
         return new
 
-    return Algorithm(update, prediction=lambda limit, eta: Prediction(slope=-1.0))
+    return Algorithm(
+        update, prediction=lambda limit, eta: Prediction(slope=-1.0), latex=_upright("Softmax PG")
+    )
 
 
 def escort_pg(p: float = 4) -> Algorithm:
@@ -38,7 +41,7 @@ def escort_pg(p: float = 4) -> Algorithm:
     power = 1 - 2 / p
 
     def update(it: Iterate, eta: Any) -> Floats:
-        step, new = _gradient_steps(it, eta * p), np.empty(it.policy.shape)
+        step, new = _gradient_steps(it, eta * p), np.empty_like(it.policy)
         for s in range(new.shape[0]):
             for a in range(new.shape[1]):
                 weight = np.exp(power * it.log_policy[s, a]) if power else 1.0
@@ -55,22 +58,34 @@ def escort_pg(p: float = 4) -> Algorithm:
         with np.errstate(divide="ignore"):
             return Prediction(log_rate=2 * np.log(np.abs(factor)))
 
-    return Algorithm(update, prediction=prediction if p >= 2 else None)
+    return Algorithm(
+        update,
+        prediction=prediction if p >= 2 else None,
+        latex=_upright("Escort PG, ") + f"p = {p:g}",
+    )
 
 
 def hadamard_pg() -> Algorithm:
     """Hadamard policy gradient, π·(1 + 2η·w·A)²: escort with p = 2 (Liu et al. 2023)."""
-    return escort_pg(2)
+    return replace(escort_pg(2), latex=_upright("Hadamard PG"))
 
 
 def projected_pg() -> Algorithm:
     """Projected policy gradient: the point of the simplex nearest to π + η·w·A."""
-    return Algorithm(lambda it, eta: _projected(it, _gradient_steps(it, eta)), prediction=_finite)
+    return Algorithm(
+        lambda it, eta: _projected(it, _gradient_steps(it, eta)),
+        prediction=_finite,
+        latex=_upright("Projected PG"),
+    )
 
 
 def projected_q() -> Algorithm:
     """Projected Q-ascent: the point of the simplex nearest to π + η·A (Xiao 2022)."""
-    return Algorithm(lambda it, eta: _projected(it, _per_state(it, eta)), prediction=_finite)
+    return Algorithm(
+        lambda it, eta: _projected(it, _per_state(it, eta)),
+        prediction=_finite,
+        latex=_upright("Projected Q"),
+    )
 
 
 def policy_iteration() -> Algorithm:
@@ -82,7 +97,11 @@ def policy_iteration() -> Algorithm:
             new[s, _greedy(it.advantage[s], it.policy[s], it.available[s])] = 0.0
         return new
 
-    return Algorithm(update, prediction=_finite)
+    return Algorithm(update, prediction=_finite, latex=_upright("Policy iteration"))
+
+
+def _upright(name: str) -> str:
+    return rf"\text{{{name}}}"
 
 
 def _finite(limit: Limit, eta: float) -> Prediction:
@@ -118,7 +137,7 @@ def _greedy(advantage: Floats, policy: Floats, available: Bools) -> int:
 
 def _projected(it: Iterate, steps: Floats) -> Floats:
     """The log of each state's Euclidean projection, by Michelot's method, which needs no sort."""
-    new = np.empty(it.policy.shape)
+    new = np.empty_like(it.policy)
     for s in range(len(new)):
         point, top = new[s], -np.inf
         for a in range(len(point)):

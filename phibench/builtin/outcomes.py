@@ -21,7 +21,7 @@ def from_outcomes(
     **options: Any,
 ) -> MDP:
     """As `from_columns`, one outcome at a time."""
-    table = np.fromiter(outcomes, np.dtype((float, 5)))
+    table: Any = np.fromiter(outcomes, np.dtype((float, 5)))
     state, action, successor = table[:, :3].T.astype(np.int64)
     columns = state, action, successor, table[:, 3], table[:, 4]
     return from_columns(*columns, states, actions, gamma, **options)

@@ -1,6 +1,7 @@
 """The algorithms of `kind = "neural"` experiments, with their hyperparameters."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from phibench.hookspecs import hookimpl
 from phibench.model.errors import require
@@ -35,7 +36,7 @@ def ppo(
     gae_lambda: float = 0.95,
     value_weight: float = 0.5,
 ) -> Trainer:
-    """Neural: the on-policy trainer with PPO's clipped loss (Schulman et al. 2017). It ignores η."""
+    """Neural: the on-policy trainer with PPO's clipped loss (Schulman et al. 2017); no η."""
     shape = envs, batch, epochs, minibatch, learning_rate, tuple(hidden)
     return Trainer(*shape, gamma, gae_lambda, value_weight, clip)
 
@@ -59,7 +60,7 @@ def off_policy(
     require(states >= 1 and actions >= 2, "states must be at least 1, and actions at least 2.")
     require(critic_rate > 0 and 0 < tau <= 1, "critic_rate must be positive, and tau in (0, 1].")
     shape = envs, batch, epochs, minibatch, learning_rate, tuple(hidden)
-    replay = {"buffer": buffer, "states": states, "actions": actions}
+    replay: dict[str, Any] = {"buffer": buffer, "states": states, "actions": actions}
     return Trainer(*shape, gamma, critic_rate=critic_rate, tau=tau, **replay)
 
 

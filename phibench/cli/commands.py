@@ -76,6 +76,22 @@ def run(suite: str, dry_run: bool, no_report: bool, no_checks: bool, **options: 
 
 
 @main.command()
+@click.argument("suite")
+@_out
+@_jobs
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+@click.option("--trials", type=click.IntRange(1), metavar="N", help="For each method.")
+def tune(suite: str, **options: Any) -> None:
+    """Search the ranges in a suite for the lowest mean log gap, and score the winners.
+
+    A range is written in place of a number: eta = { low = 0.01, high = 10, log = true }.
+    """
+    from phibench.cli import running
+
+    sys.exit(running.tune(suite, **options))
+
+
+@main.command()
 @click.argument("folders", nargs=-1, required=True, type=_PATH, metavar="DIR...")
 @_out
 @_jobs

@@ -1,7 +1,8 @@
 """`run`, `compare` and `report` in the terminal."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -14,7 +15,7 @@ from phibench.api.forecasts import Outlook, outlooks
 from phibench.cli.terminal import say, show_table
 from phibench.report.cases import cases_of
 from phibench.report.findings import findings_of
-from phibench.report.tables import Table, summary_table
+from phibench.report.tables import Table, neural_table, summary_table
 from phibench.report.wording import counted
 from phibench.report.writer import PAGE
 from phibench.store.record import slug
@@ -27,15 +28,12 @@ _STYLES = {"answer": "bold", "bad": "red", "caution": "yellow", "plain": ""}
 
 def run(suite: Suite, out: Path | None, report: bool = True, **options: Any) -> int:
     """Return the exit status."""
-    errors, counts = Console(stderr=True), {"ran": 0, "stored": 0}
-    columns = *Progress.get_default_columns()[:2], MofNCompleteColumn(), TimeElapsedColumn()
-    with Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal) as bar:
-        task = bar.add_task("Planning", total=None)
+    counts = {"ran": 0, "stored": 0}
+    with _progress_bar() as show:
 
         def on_progress(done: int, to_do: int, stored: int) -> None:
             counts.update(ran=done, stored=stored)
-            doing = "Running" if done < to_do else "Drawing" if report else "Writing"
-            bar.update(task, description=doing, completed=done, total=to_do)
+            show("Running" if done < to_do else "Drawing" if report else "Writing", done, to_do)
 
         results = suites.run(suite, out, report=report, on_progress=on_progress, **options)
     _summarise(results)
@@ -43,6 +41,30 @@ def run(suite: Suite, out: Path | None, report: bool = True, **options: Any) -> 
     say(f"\n{counted(counts['ran'], 'run')} made, {counts['stored']:,} reused.")
     say(f"Report: {folder / PAGE}" if report else f"Results: {folder}")
     return 0 if results.ok else 1
+
+
+def tune(source: str, out: Path | None, **options: Any) -> int:
+    from phibench.api.tuning import tune
+
+    with _progress_bar() as show:
+        tuned = tune(
+            source, out, on_trial=lambda done, trials: show("Tuning", done, trials), **options
+        )
+    _summarise(tuned.results)
+    say(f"\nThe winners, on seeds that they were not tuned on: {tuned.suite}")
+    say(f"Report: {tuned.suite.parent / PAGE}")
+    return 0 if tuned.results.ok else 1
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Callable[[str, int, int], None]]:
+    errors = Console(stderr=True)
+    columns = *Progress.get_default_columns()[:2], MofNCompleteColumn(), TimeElapsedColumn()
+    with Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal) as bar:
+        task = bar.add_task("Planning", total=None)
+        yield lambda doing, done, total: bar.update(
+            task, description=doing, completed=done, total=total
+        )
 
 
 def report(folders: tuple[Path, ...], out: Path | None, jobs: int | None, options: dict) -> int:
@@ -59,7 +81,7 @@ def forecast(
     found = outlooks(suite, suites.out_folder(suite, out), only, force, checks)
     rows = [
         (
-            f"{o.first.experiment} {o.first.setting}",
+            f"{o.first.experiment} {o.first.setting} {o.first.method.estimator or ''}",
             o.first.method.label,
             f"{o.first.method.eta:.4g}",
             o.runs,
@@ -91,11 +113,11 @@ def _summarise(results: Results) -> None:
     """The answer, if there is one, comes first and stands in for the table."""
     findings = findings_of(results)
     if not any(finding.tone == "answer" for finding in findings):
-        cases = cases_of(results)
-        rows = [
-            {"Experiment": c.experiment} | row for c in cases for row in summary_table("", [c]).rows
-        ]
-        _show(Table("", "", rows))
+        for kind, table_of in {"tabular": summary_table, "neural": neural_table}.items():
+            named = ((case.experiment, table_of("", [case])) for case in cases_of(results, kind))
+            _show(
+                Table("", "", [{"Experiment": name} | row for name, t in named for row in t.rows])
+            )
     for finding in findings:
         say(finding.text, _STYLES[finding.tone])
 

@@ -24,7 +24,6 @@ from phibench.model.phi import elementwise
 
 _USER: dict[str, Any] = {"error_model": "numpy", "_nrt": True, **WITHOUT_WRAPPERS}
 _HELPER = {**_USER, "boundscheck": True, "forceinline": True}
-_UPDATE_SHAPE = "the update must return log-probabilities with the shape of the policy, (S, A)"
 _SCHEDULE_SHAPE = "the schedule must return one number, or one per state"
 
 
@@ -36,8 +35,8 @@ class Compiled(NamedTuple):
 
 
 def _argument_types(role: str) -> tuple[Any, ...]:
-    before_out = {"phi": [VECTOR], "update": [iterate_type(), VECTOR], "schedule": [iterate_type()]}
-    return *before_out[role], VECTOR
+    before_out = {"phi": [VECTOR], "schedule": [iterate_type()]}
+    return *before_out.get(role, [iterate_type(), VECTOR]), VECTOR
 
 
 def compile_phi(function: Callable[[Any], Any]) -> Compiled:
@@ -58,31 +57,44 @@ def compile_phi(function: Callable[[Any], Any]) -> Compiled:
 
 def compile_update(function: Callable[..., Any], per_state: bool, memory: Floats) -> Compiled:
     """(iterate, eta, out): out = function(iterate, eta), flattened."""
-    step_size = _as_column if per_state else _as_number
-    shaped = _memory_shaper(function, memory.shape)
+    return _compile_table("update", function, _as_column if per_state else _as_number, memory)
 
-    def in_python(iterate: Iterate, eta: Floats, out: Floats) -> None:
+
+def compile_estimate(
+    function: Callable[..., Any], shape: tuple[int, ...], memory: Floats
+) -> Compiled:
+    """(iterate, noise, out): out = function(iterate, noise in this shape), flattened."""
+    return _compile_table("estimate", function, lambda noise: noise.reshape(shape), memory)
+
+
+def _compile_table(
+    role: str, function: Callable[..., Any], prepare: Callable[[Floats], Any], memory: Floats
+) -> Compiled:
+    shaped = _memory_shaper(function, memory.shape)
+    complaint = f"the {role} must return an array with the shape of the policy, (S, A)"
+
+    def in_python(iterate: Iterate, second: Floats, out: Floats) -> None:
         with np.errstate(all="ignore"):
-            result = np.asarray(function(shaped(iterate), step_size(eta)), dtype=float)
+            result = np.asarray(function(shaped(iterate), prepare(second)), dtype=float)
         if result.shape != iterate.policy.shape:
-            raise ValueError(f"{_UPDATE_SHAPE}, not {result.shape}")
+            raise ValueError(f"{complaint}, not {result.shape}")
         out[:] = result.ravel()
 
     def native(f: Any) -> Any:
-        reshape, shape_eta = jitted(shaped, _HELPER), jitted(step_size, _HELPER)
+        first_of, second_of = jitted(shaped, _HELPER), jitted(prepare, _HELPER)
 
-        def update(iterate: Iterate, eta: Floats, out: Floats) -> None:
-            result = f(reshape(iterate), shape_eta(eta))
+        def table(iterate: Iterate, second: Floats, out: Floats) -> None:
+            result = f(first_of(iterate), second_of(second))
             if result.shape != iterate.policy.shape:
-                raise ValueError(_UPDATE_SHAPE)
+                raise ValueError(complaint)
             states, actions = result.shape
             for s in range(states):
                 for a in range(actions):
                     out[np.uint64(s * actions + a)] = result[s, a]
 
-        return update
+        return table
 
-    return _compile("update", function, native, in_python, (step_size, shaped))
+    return _compile(role, function, native, in_python, (prepare, shaped))
 
 
 def compile_schedule(function: Callable[..., Any], memory: Floats) -> Compiled:
@@ -198,4 +210,4 @@ def _memory_shaper(function: Callable[..., Any], shape: tuple[int, ...]) -> Call
     """The loop's iterate has flat memory, so that its type is the same for every algorithm."""
     if "memory" not in fields_read(function):
         return lambda it: it
-    return lambda it: Iterate(*it[:7], it.memory.reshape(shape), *it[8:])
+    return lambda it: Iterate(*it[:7], it.memory.reshape(shape), *it[8:])  # type: ignore[call-arg]

@@ -59,7 +59,7 @@ def _scan(phi: Phi) -> Domain:
     stated = np.inf if phi.limit is None else phi.limit
     if not np.isfinite(phi.log(0.0)):
         return Domain(stated, (Violation("II", 0.0, f"ϕ = {phi(0.0):.6g}"),))
-    radii = _RADII[_RADII < stated * (1 - 1e-6)]
+    radii = _RADII[stated * (1 - 1e-6) > _RADII]
     ends = [end for sign in (-1, 1) if (end := _first_violation(phi, sign, radii))]
     if not ends:
         return Domain(stated)

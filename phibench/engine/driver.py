@@ -12,6 +12,7 @@ from phibench.engine.ending import ending
 from phibench.engine.jit import entry
 from phibench.engine.linear.solver import form_of, gains_from_guess, system_for
 from phibench.engine.loop import advance
+from phibench.engine.noise import Noise
 from phibench.engine.optimum import optimum_of
 from phibench.engine.pointer import iterate_type
 from phibench.engine.problem import Problem, whole_problem
@@ -21,6 +22,7 @@ from phibench.engine.shrink import Dynamics, shrink
 from phibench.engine.workspace import Signal, initial_cursor, new_work
 from phibench.model.algorithm import Algorithm, Iterate
 from phibench.model.arrays import Floats, Ints
+from phibench.model.estimator import Estimator
 from phibench.model.mdp import MDP
 from phibench.model.schedule import CONSTANT, Schedule
 from phibench.model.stop import Stop
@@ -30,6 +32,7 @@ CHUNK_SECONDS = 0.1  # Ctrl-C is heard only between chunks
 REBUILD_STEPS, REBUILD_SECONDS = 15, 2e-4  # roughly what taking up a new problem costs
 MOST_FOLLOWED = 12  # tied actions whose probabilities are recorded
 
+_NO_NOISE = np.empty((0, 0))
 _loops: dict[Hashable, Any] = {}  # the loop, as compiled for each form of system
 
 
@@ -41,13 +44,18 @@ def iterate_policy(
     schedule: Schedule = CONSTANT,
     initial_policy: Floats | None = None,
     *,
+    estimator: Estimator | None = None,
+    noise_seed: tuple[int, ...] = (0, 0),
     shrinking: bool = True,
 ) -> Trace:
     """Apply `algorithm` under exact evaluation until `stop`."""
     policy = mdp.available / mdp.available.sum(axis=1, keepdims=True)
     with np.errstate(divide="ignore"):
         log_policy = np.log(policy if initial_policy is None else initial_policy).ravel()
-    run = _Run(mdp, rule_for(mdp, algorithm, schedule, eta, stop), log_policy)
+    # The spawn key keeps the noise apart from an MDP that was drawn from the same seed.
+    seed = np.random.SeedSequence(noise_seed, spawn_key=(1,)) if estimator else None
+    noise = Noise(estimator, mdp, np.random.default_rng(seed)) if estimator else None
+    run = _Run(mdp, rule_for(mdp, algorithm, schedule, eta, stop, noise), log_policy, noise)
     may_shrink, signal = shrinking and run.rule.may_shrink, Signal.GO_ON
     began = time.perf_counter()
     while signal == Signal.GO_ON:
@@ -66,8 +74,8 @@ def iterate_policy(
 class _Run:
     """The current problem, and the loop's memory for it."""
 
-    def __init__(self, mdp: MDP, rule: Rule, log_policy: Floats) -> None:
-        self.mdp, self.rule = mdp, rule
+    def __init__(self, mdp: MDP, rule: Rule, log_policy: Floats, noise: Noise | None) -> None:
+        self.mdp, self.rule, self._noise = mdp, rule, noise
         self.cursor = initial_cursor(rule.settings)
         problem = whole_problem(mdp)
         self.tape = blank_tape(problem, rule.settings.last_step, _followed_pairs(mdp))
@@ -85,11 +93,14 @@ class _Run:
 
     def advance(self, pause: int) -> Signal:
         state = self.system, self.work, self.rule.settings, self.tape, self._view, self.cursor
-        began, step = time.perf_counter(), self.step
+        began, step, noise = time.perf_counter(), self.step, _NO_NOISE
+        until = min(pause, step + self._chunk)
+        if self._noise:
+            noise, until = self._noise.rows_from(step), min(until, self._noise.end)
         try:
-            signal = _loops[form_of(self.system)](*state, min(pause, step + self._chunk))
+            signal = _loops[form_of(self.system)](*state, noise, until)
         except Exception:
-            self._replay()
+            self._replay(noise[self.step - step] if self._noise else noise)
             raise
         pace = (self.step - step) / (time.perf_counter() - began)
         self._chunk = max(1, int(pace * CHUNK_SECONDS))
@@ -123,28 +134,34 @@ class _Run:
         plan_snapshots(self.tape, problem, self.cursor)
         if form_of(self.system) not in _loops:
             state = map(numba.typeof, (self.system, self.work, self.rule.settings, self.tape))
-            types = *state, iterate_type(), numba.typeof(self.cursor), numba.int64
+            types = *state, iterate_type(), *map(numba.typeof, (self.cursor, _NO_NOISE, 0))
             _loops[form_of(self.system)] = entry(advance, types)
 
     def _iterate(self) -> Iterate:
         """A read-only view of the whole problem. A run that shrinks reads only its numbers."""
         work, shape = self.work, self.mdp.shape
-        tables = [a.reshape(shape) for a in (work.policy, work.log_policy, work.advantage)]
-        columns = [work.value[:], work.visitation[: shape[0]]]
-        available = work.available.reshape(shape)
-        for array in (*tables, *columns, available):
-            array.flags.writeable = False
-        policy, log_policy, advantage, value, visitation = *tables, *columns
-        gamma, memory = self.mdp.gamma, self.rule.memory
-        return Iterate(
-            0, policy, log_policy, advantage, value, visitation, gamma, memory, available
+        view = Iterate(
+            step=0,
+            policy=work.policy.reshape(shape),
+            log_policy=work.log_policy.reshape(shape),
+            advantage=work.advantage.reshape(shape),
+            value=work.value[:],
+            visitation=work.visitation[: shape[0]],
+            gamma=self.mdp.gamma,
+            memory=self.rule.memory,
+            available=work.available.reshape(shape),
         )
+        for field in view:
+            if isinstance(field, np.ndarray) and field is not view.memory:
+                field.flags.writeable = False
+        return view
 
-    def _replay(self) -> None:
+    def _replay(self, noise: Floats) -> None:
         """Compiled code keeps no traceback, so repeat its last calls in Python to get one."""
         functions, work = self.rule.functions, self.work
         iterate = self._view._replace(step=self.step)
         arguments: dict[str, tuple[Any, ...]] = {
+            "estimate": (iterate, noise, work.scratch),
             "schedule": (iterate, np.empty_like(work.eta)),
             "phi": (work.argument, work.scratch),
             "update": (iterate, work.eta, work.scratch),

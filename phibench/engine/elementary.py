@@ -49,7 +49,7 @@ def _two_to(power: int) -> float:
 
 
 @kernel
-def _lowest_bits(rounded: float) -> int:
+def _lowest_bits(rounded: float) -> np.int64:
     return np.float64(rounded).view(np.int64) << 32 >> 32
 
 

@@ -30,16 +30,23 @@ def ending(
         row = work.scratch.reshape(mdp.shape)[cursor["culprit"]]
         what = "NaN or +inf" if not (row < np.inf).all() else "probability 0 to every action"
         return Status.NONFINITE, f"{when} the update gave {what} in state {state}."
+    if signal == Signal.BAD_ESTIMATE:
+        return Status.NONFINITE, f"{when} the estimator gave a NaN or infinite advantage."
     assert rule.phi is not None
     if signal == Signal.BAD_PHI:
         return _bad_phi(when, rule.phi, work)
     at = np.abs(work.argument).argmax()
     if not np.isfinite(work.argument[at]):
         return Status.NONFINITE, f"{when} ηA overflowed."
+    safe = safe_step(mdp, rule.settings.limit)
+    remedy = (
+        "Noise can leave it at any η"
+        if rule.settings.estimate
+        else f"A constant η below {safe:.3g} always stays inside"
+    )
     return Status.LEFT_DOMAIN, (
         f"{when} ηA = {work.argument[at]:.4g} at {mdp.name_of(work.pair[at])} left ϕ's domain, "
-        f"|t| < {rule.settings.limit:.4g}. A constant η below "
-        f"{safe_step(mdp, rule.settings.limit):.3g} always stays inside."
+        f"|t| < {rule.settings.limit:.4g}. {remedy}."
     )
 
 

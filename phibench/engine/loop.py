@@ -4,9 +4,10 @@ from phibench.engine.evaluate import evaluate
 from phibench.engine.linear.solver import System
 from phibench.engine.pointer import call_at
 from phibench.engine.record import Tape, is_due, record
-from phibench.engine.update import normalise, phi_update, scale_step_sizes, screen
+from phibench.engine.update import adopt_estimate, normalise, phi_update, scale_step_sizes, screen
 from phibench.engine.workspace import Cursor, Settings, Signal, Work
 from phibench.model.algorithm import Iterate
+from phibench.model.arrays import Floats
 
 
 def advance(
@@ -16,9 +17,14 @@ def advance(
     tape: Tape,
     view: Iterate,
     cursor: Cursor,
+    noise: Floats,
     until: int,
 ) -> int:
-    """Update the policy until step `until`, or until the run ends. `view` looks into `work`."""
+    """Update the policy until step `until`, or until the run ends.
+
+    `view` looks into `work`. With an estimator, `noise` has a row for each step from this one on.
+    """
+    first_step = cursor.step
     while cursor.step < until:
         evaluate(system, work, settings, cursor)
         iterate = Iterate(cursor.step, *view[1:])
@@ -27,7 +33,10 @@ def advance(
             signal = Signal.CONVERGED
         elif cursor.step == settings.last_step:
             signal = Signal.OUT_OF_STEPS
-        elif settings.schedule:
+        elif settings.estimate:
+            call_at(settings.estimate, (iterate, noise[cursor.step - first_step], work.scratch))
+            signal = adopt_estimate(work)
+        if signal == Signal.GO_ON and settings.schedule:
             call_at(settings.schedule, (iterate, work.eta))
             signal = scale_step_sizes(work, settings, cursor)
         if signal == Signal.GO_ON and settings.phi:

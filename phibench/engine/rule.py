@@ -4,9 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from phibench.engine.compile import Compiled, compile_phi, compile_schedule, compile_update
+from phibench.engine.compile import (
+    Compiled,
+    compile_estimate,
+    compile_phi,
+    compile_schedule,
+    compile_update,
+)
 from phibench.engine.domain import domain_of
 from phibench.engine.introspect import fields_read
+from phibench.engine.noise import Noise
 from phibench.engine.workspace import Settings
 from phibench.model.algorithm import Algorithm
 from phibench.model.arrays import Floats
@@ -35,11 +42,16 @@ class Rule:
         )
 
 
-def rule_for(mdp: MDP, algorithm: Algorithm, schedule: Schedule, eta: float, stop: Stop) -> Rule:
+def rule_for(
+    mdp: MDP, algorithm: Algorithm, schedule: Schedule, eta: float, stop: Stop, noise: Noise | None
+) -> Rule:
     phi, scheduled = algorithm.phi, schedule is not CONSTANT
     memory = np.array(algorithm.init(mdp) if algorithm.init else [], dtype=float, order="C")
-    functions = {}
+    functions: dict[str, Compiled] = {}
     fields = fields_read(schedule.f)
+    if noise:
+        functions["estimate"] = compile_estimate(noise.estimate, noise.shape, memory)
+        fields |= fields_read(noise.estimate)
     if scheduled:
         functions["schedule"] = compile_schedule(schedule.f, memory)
     per_state = scheduled and not functions["schedule"].scalar
@@ -53,7 +65,7 @@ def rule_for(mdp: MDP, algorithm: Algorithm, schedule: Schedule, eta: float, sto
         limit = domain.limit
         # A varying step could carry a dropped pair out of a finite domain unseen.
         uniform = not per_state and fields <= {"step", "gamma"} and limit == np.inf
-        may_shrink = not domain.violations and (uniform or not scheduled)
+        may_shrink = not domain.violations and not noise and (uniform or not scheduled)
     addresses = {role: function.address for role, function in functions.items()}
     at_zero = float(phi.log(0.0)) if phi else 0.0
     settings = Settings(
@@ -63,6 +75,7 @@ def rule_for(mdp: MDP, algorithm: Algorithm, schedule: Schedule, eta: float, sto
         phi=addresses.get("phi", 0),
         update=addresses.get("update", 0),
         schedule=addresses.get("schedule", 0),
+        estimate=addresses.get("estimate", 0),
         phi_is_log=phi is not None and phi.given_log is not None,
         limit=float(limit),
         log_phi_at_zero=at_zero if np.isfinite(at_zero) else 0.0,

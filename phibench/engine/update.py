@@ -99,3 +99,13 @@ def normalise(work: Work) -> None:
         for p in pairs_of(work, s):
             work.policy[p] *= share
             work.log_policy[p] = work.scratch[p] - log_total
+
+
+@routine
+def adopt_estimate(work: Work) -> Signal:
+    """Replace the advantage by the estimate in `scratch`."""
+    finite = True
+    for p in range(len(work.advantage)):
+        work.advantage[p] = work.scratch[p] if work.available[p] else 0.0
+        finite &= abs(work.advantage[p]) < np.inf
+    return Signal.GO_ON if finite else Signal.BAD_ESTIMATE

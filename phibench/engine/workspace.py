@@ -21,6 +21,7 @@ class Signal(IntEnum):
     BAD_PHI = 4
     BAD_STEP_SIZE = 5
     BAD_POLICY = 6
+    BAD_ESTIMATE = 7
 
 
 class Settings(NamedTuple):
@@ -32,6 +33,7 @@ class Settings(NamedTuple):
     phi: int  # the addresses of the user's compiled functions; 0 for those that it has not
     update: int
     schedule: int
+    estimate: int
     phi_is_log: bool  # whether the ϕ given to the loop is log ϕ already
     limit: float
     log_phi_at_zero: float

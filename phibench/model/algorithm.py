@@ -54,6 +54,7 @@ class Algorithm:
     update: Callable[[Iterate, Any], Any]
     init: Callable[[MDP], Any] | None = None
     prediction: Callable[[Limit, float], Prediction] | None = None
+    latex: str | None = field(default=None, kw_only=True)  # its name in figures
     phi: Phi | None = field(default=None, kw_only=True)
 
     def __post_init__(self) -> None:
@@ -62,4 +63,6 @@ class Algorithm:
     @classmethod
     def from_phi(cls, phi: Phi) -> "Algorithm":
         """The ϕ-update π⁺ ∝ π·ϕ(ηA). Only this form is shrunk and held to the paper's theorems."""
-        return cls(lambda it, eta: it.log_policy + phi.log(eta * it.advantage), phi=phi)
+        return cls(
+            lambda it, eta: it.log_policy + phi.log(eta * it.advantage), latex=phi.latex, phi=phi
+        )

@@ -68,8 +68,9 @@ class MDP:
         rows = self._normalised(rows, normalize)
         self.transitions: Matrix = _in_best_form(self._with_absorbing_ends(rows))
         # A change in place would leave `derived` stale.
-        for array in (self.r, self.mu, self.transitions):
-            (array.data if sparse.issparse(array) else array).flags.writeable = False
+        rows = self.transitions
+        for array in (self.r, self.mu, rows.data if sparse.issparse(rows) else rows):
+            array.flags.writeable = False
 
     @property
     def shape(self) -> tuple[int, int]:

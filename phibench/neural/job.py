@@ -45,6 +45,7 @@ def plan(runs: list[Run], bench: Workbench) -> list[NeuralJob]:
     require(
         first.mu is None and first.initial_policy is None, "mu and initial_policy are for tables."
     )
+    require(not any(run.repeat for run in runs), "repeats is for estimators. Use more seeds.")
     tasks = {run.setting: _parts(run, bench)[0] for run in runs if run.seed == first.seed}
     with located("env"):
         for task in tasks.values():

@@ -80,7 +80,7 @@ class OffPolicy:
     def _drawn(self, count: int) -> Rollout:
         assert self._replay is not None
         chosen = self._collector.rng.integers(min(self._stored, self._trainer.buffer), size=count)
-        return Rollout(*(column[chosen] for column in self._replay))
+        return Rollout._make(column[chosen] for column in self._replay)
 
 
 def _q(critics: list[Layers], joined: Any) -> Any:

@@ -1,7 +1,5 @@
 """The on-policy trainer: a rollout, GAE, then the loss on that rollout alone."""
 
-import numpy as np
-
 from phibench.model.arrays import Floats
 from phibench.model.network import NeuralPolicy, forward
 from phibench.model.phi import Phi

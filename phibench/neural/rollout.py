@@ -109,7 +109,7 @@ class Collector:
     def _account(self, rewards: Floats, ended: Bools) -> None:
         discounted, total = self._discounted[: rewards.shape[1]], self._total[: rewards.shape[1]]
         returns = np.empty_like(rewards)
-        for t, any_ended in enumerate(ended.any(axis=1)):
+        for t, any_ended in enumerate(map(any, ended.tolist())):
             returns[t] = discounted[:] = self.gamma * discounted + rewards[t]
             total += rewards[t]
             if any_ended:

@@ -35,10 +35,8 @@ class Task:
         require(
             inputs <= MOST_INPUTS, f"{self.id} has {inputs:,} inputs, too many for a perceptron."
         )
-        firsts = (
+        seen, acted = (
             int(s.start) if isinstance(s, Discrete) else None for s in (observations, actions)
         )
-        ends = (
-            (actions.low.tolist(), actions.high.tolist()) if isinstance(actions, Box) else ([], [])
-        )
-        return Spaces(inputs, outputs, *firsts, *ends)  # type: ignore[call-arg]
+        low, high = (actions.low.tolist(), actions.high.tolist()) if acted is None else ([], [])
+        return Spaces(inputs, outputs, seen, acted, low, high)

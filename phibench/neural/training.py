@@ -51,7 +51,7 @@ def train(
     with np.errstate(all="ignore"):
         for row, policy in updates(task, trainer, phi, eta, steps, seed):
             rows.append(row)
-            if not all(np.isfinite(x).all() for x in (row["kl"], *policy.to_arrays().values())):
+            if not np.isfinite(row["kl"] + sum(a.sum() for a in policy.to_arrays().values())):
                 status = Status.NONFINITE
                 message = (
                     f"Training diverged at step {row['step']:,}. Try a smaller η or learning_rate."

@@ -41,11 +41,8 @@ class Registry:
             notes += [f" The plugin {p.name} failed to load: {reason}" for p, reason in self.broken]
             raise InputError(f"{error}{''.join(notes)}")
         first, *others = self._entries[kind, name]
-        require(
-            not others,
-            f"the {kind} {name!r} is claimed by {' and '.join(e.plugin.name for e in (first, *others))}. "
-            "Rename or uninstall all but one.",
-        )
+        owners = " and ".join(entry.plugin.name for entry in (first, *others))
+        require(not others, f"the {kind} {name!r} is claimed by {owners}. Rename or remove one.")
         return first
 
     def _add(self, plugin: Plugin) -> str | None:

@@ -13,13 +13,24 @@ import numpy as np
 
 from phibench.model.algorithm import Algorithm
 from phibench.model.errors import InputError, blame, require, unknown
+from phibench.model.estimator import Estimator
 from phibench.model.mdp import MDP
 from phibench.model.phi import Phi
 from phibench.model.schedule import Schedule
 from phibench.model.trainer import Trainer
 from phibench.registry.plugin import Plugin
 
-METHOD_KEYS = ("phi", "expression", "algorithm", "eta", "slope", "label", "schedule", "name")
+METHOD_KEYS = (
+    "phi",
+    "expression",
+    "algorithm",
+    "eta",
+    "slope",
+    "label",
+    "schedule",
+    "estimator",
+    "name",
+)
 
 
 @dataclass(frozen=True)
@@ -33,6 +44,7 @@ KINDS = {
     "phi": Kind("phibench_phis", Phi, METHOD_KEYS),
     "algorithm": Kind("phibench_algorithms", Algorithm, METHOD_KEYS),
     "schedule": Kind("phibench_schedules", Schedule, ("name",)),
+    "estimator": Kind("phibench_estimators", Estimator, ("name",)),
     "environment": Kind("phibench_environments", MDP, ("name",)),
 }
 
@@ -71,10 +83,9 @@ class Parameter:
         require(not isinstance(value, float) or value == value, f"{self.name} must not be NaN.")
         if self.annotation is Any or type(value) in self.types[:1]:
             return value
+        boxed: Any = types.GenericAlias(tuple, (self.annotation,))  # so that any class may be named
         try:
-            wrapped = TypeAdapter(
-                tuple[self.annotation], config=ConfigDict(arbitrary_types_allowed=True)
-            )  # type: ignore[name-defined]
+            wrapped = TypeAdapter(boxed, config=ConfigDict(arbitrary_types_allowed=True))
             return wrapped.validate_python([value])[0]
         except ValidationError as error:
             reason = error.errors()[0]["msg"].removeprefix("Input ")

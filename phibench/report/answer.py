@@ -40,8 +40,8 @@ def answer(cases: list[Case], focus: str) -> str | None:
     for eta, ratio in _pooled(contrasts, EQUAL_STEP).items():
         verdict = "ahead of" if ratio.is_better else "no better than"
         return (
-            f"{focus} is {verdict} {rival} at η = {eta:g}, with {_times(ratio, what)}, but there is "
-            "no view at equal slope, so this may compare step sizes only."
+            f"{focus} is {verdict} {rival} at η = {eta:g}, with {_times(ratio, what)}, but "
+            "there is no view at equal slope, so this may compare step sizes only."
         )
     return None
 
@@ -66,7 +66,7 @@ def _are_same(pair: Pair) -> bool:
 
 def _pooled(contrasts: list[Contrast], view: str) -> dict[float, Ratio]:
     """For each step, the focus's cost over the rival's."""
-    pairs = defaultdict(list)
+    pairs: dict[float, list[Pair]] = defaultdict(list)
     for contrast in contrasts:
         if contrast.view == view:
             step = 0.0 if view == TUNED else contrast.series.slope or contrast.series.eta
@@ -94,7 +94,8 @@ def _at_equal_slope(
             f"{' and of '.join(edges)} is at the edge of the grid."
         )
     best = _pooled(tuned, TUNED)[0.0]
-    return f"{lead}, {'and' if best.is_better else 'but not clearly'} with both steps tuned: {_times(best, what)}."
+    still = "and" if best.is_better else "but not clearly"
+    return f"{lead}, {still} with both steps tuned: {_times(best, what)}."
 
 
 def _times(ratio: Ratio, what: str) -> str:

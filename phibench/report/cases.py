@@ -13,16 +13,19 @@ from phibench.model.errors import require
 from phibench.model.stop import Status
 from phibench.store.results import Results
 
-RunRow: TypeAlias = SimpleNamespace  # a row of `Results.runs`
+RunRow: TypeAlias = SimpleNamespace  # a row of `Results.runs`, and the `unit` that it is paired by
 
 
 def cost(run: RunRow) -> tuple[float, float]:
     """Bounds on log10 of what a run is judged by: its steps to the target, or else its last gap.
+    For a neural run it is the return, negated.
 
     A run that was cut off is known only to need more. One that failed is worse than any other.
     """
     if run.status not in (Status.CONVERGED, Status.MAX_STEPS):
         return np.inf, np.inf
+    if run.kind == "neural":
+        return -run.mean_return, -run.mean_return
     if np.isnan(run.log10_target):
         return run.log10_gap, run.log10_gap
     steps = np.log10(max(run.steps, 1))
@@ -62,6 +65,18 @@ class Series:
         ]
         return float(np.median(values)) if values else np.nan
 
+    @property
+    def wrong_share(self) -> float:
+        """Of the runs, those that end with some state committed to non-optimal actions."""
+        return sum(run.wrong_states > 0 for run in self.runs) / len(self.runs)
+
+    @property
+    def final_return(self) -> tuple[float, float]:
+        """The mean and the standard deviation over the neural runs that finished."""
+        values = [run.mean_return for run in self.runs if run.status == Status.MAX_STEPS]
+        spread = statistics.stdev(values) if len(values) > 1 else np.nan
+        return statistics.fmean(values) if values else np.nan, spread
+
     @cached_property
     def median_cost(self) -> float:
         """inf unless most runs finished."""
@@ -77,15 +92,20 @@ class Series:
 
 @dataclass(frozen=True)
 class Case:
-    """One experiment, on one variant of its environment."""
+    """One experiment, on one variant of its environment, under one kind of noise."""
 
     experiment: str
     setting: str
+    noise: str
     series: list[Series]
 
     @property
+    def conditions(self) -> str:
+        return ", ".join(filter(None, (self.setting, self.noise)))
+
+    @property
     def name(self) -> str:
-        return f"{self.experiment} ({self.setting})" if self.setting else self.experiment
+        return f"{self.experiment} ({self.conditions})" if self.conditions else self.experiment
 
     @property
     def runs(self) -> list[RunRow]:
@@ -117,14 +137,15 @@ class Case:
 
 
 def cases_of(results: Results, kind: str = "tabular") -> list[Case]:
-    grouped: dict[tuple[str, str], dict[tuple, list[RunRow]]] = defaultdict(
+    grouped: dict[tuple[str, str, str], dict[tuple, list[RunRow]]] = defaultdict(
         lambda: defaultdict(list)
     )
     for row in results.rows:
         run = RunRow(**row)
         if run.kind == kind:
             slope = None if np.isnan(run.slope) else run.slope
-            grouped[run.experiment, run.setting][run.method, run.eta, slope].append(run)
+            run.unit = f"{run.mdp} {run.seed} {run.repeat}" if run.mdp and run.noise else run.mdp
+            grouped[run.experiment, run.setting, run.noise][run.method, run.eta, slope].append(run)
     return [
         Case(*place, [Series(*key, runs) for key, runs in series.items()])  # type: ignore[call-arg]
         for place, series in grouped.items()
@@ -136,6 +157,7 @@ def only_case(results: Results, kind: str = "tabular") -> Case:
     require(
         len(cases) == 1,
         f"this plot shows one {kind} experiment and setting, and these results have "
-        f"{', '.join(case.name for case in cases) or 'none'}. Choose with experiment=... or setting=...",
+        f"{', '.join(case.name for case in cases) or 'none'}. "
+        "Choose with experiment=, setting= or noise=.",
     )
     return cases[0]

@@ -11,6 +11,7 @@ from scipy.special import bdtr
 from phibench.report.cases import Case, RunRow, Series, cost, is_finished
 
 EQUAL_STEP, EQUAL_SLOPE, TUNED = "equal step", "equal slope", "tuned step"
+AS_GIVEN = "own step"  # each method has one step size, and no two are alike
 LEVEL = 0.95
 MARGIN = math.log10(1.02)  # a lead smaller than this is no lead
 
@@ -71,7 +72,7 @@ def ratio_of(pairs: list[Pair]) -> Ratio:
     most = np.sort(np.where(both_optimal, 0, np.where(np.isnan(most), np.inf, most)))
     count = len(pairs)
     coverage = 1 - 2 * bdtr(np.arange(count), count, 0.5)
-    outside = max(np.count_nonzero(coverage >= LEVEL) - 1, 0)
+    outside = max(int(np.sum(coverage >= LEVEL)) - 1, 0)
     return Ratio(
         pairs=count,
         unfinished=sum(not all(map(is_finished, pair)) for pair in pairs),
@@ -89,6 +90,8 @@ def contrasts_of(case: Case, reference: str | None = None) -> list[Contrast]:
     for series in case.series:
         view = (EQUAL_STEP, series.eta) if series.slope is None else (EQUAL_SLOPE, series.slope)
         groups[view].append(series)
+    if all(len(members) == 1 for members in (*groups.values(), *case.by_method.values())):
+        groups = defaultdict(list, {(AS_GIVEN, 0.0): case.series})
     contrasts = [
         Contrast(view, series, base, _paired(series.runs, base.runs))
         for (view, _), members in groups.items()
@@ -106,17 +109,17 @@ def step_grid(steps: list[Series]) -> list[Series]:
 
 def _tuned(case: Case, reference: str | None) -> Iterator[Contrast]:
     """Each step is chosen on the first half of the MDPs, and scored on the others."""
-    mdps = list(dict.fromkeys(run.mdp for run in case.runs if run.mdp))
+    mdps = list(dict.fromkeys(run.unit for run in case.runs if run.unit))
     tuning = set(mdps[: len(mdps) // 2])
     best, at_edge = [], set()
     for method, steps in case.by_method.items():
-        grid = [s for s in step_grid(steps) if any(run.mdp in tuning for run in s.runs)]
+        grid = [s for s in step_grid(steps) if any(run.unit in tuning for run in s.runs)]
         if len(grid) > 1:
-            chosen = min(grid, key=lambda s: _score([r for r in s.runs if r.mdp in tuning]))
+            chosen = min(grid, key=lambda s: _score([r for r in s.runs if r.unit in tuning]))
             best.append(chosen)
             at_edge |= {method} if chosen is grid[0] or chosen is grid[-1] else set()
     for series, base in _against(best, reference):
-        pairs = _paired([run for run in series.runs if run.mdp not in tuning], base.runs)
+        pairs = _paired([run for run in series.runs if run.unit not in tuning], base.runs)
         edges = tuple(s.method for s in (series, base) if s.method in at_edge)
         yield Contrast(TUNED, series, base, pairs, edges)
 
@@ -126,7 +129,7 @@ def _score(runs: list[RunRow]) -> tuple[int, int, float, float]:
     least, most = np.array([cost(run) for run in runs]).T
     mean = np.mean(np.clip(least, -1e6, 1e6))
     gap = np.mean(np.nan_to_num([run.log10_gap for run in runs], nan=1e6, neginf=-1e6))
-    return np.count_nonzero(least == np.inf), np.count_nonzero(most == np.inf), mean, gap
+    return int(np.sum(least == np.inf)), int(np.sum(most == np.inf)), mean, gap
 
 
 def _against(members: list[Series], reference: str | None) -> Iterator[tuple[Series, Series]]:
@@ -135,9 +138,11 @@ def _against(members: list[Series], reference: str | None) -> Iterator[tuple[Ser
 
 
 def _paired(runs: list[RunRow], others: list[RunRow]) -> list[Pair]:
-    """One pair for each MDP: seeds that repeat an MDP add no evidence."""
-    partner = {run.mdp: run for run in others if run.mdp}
-    return list({run.mdp: (run, partner[run.mdp]) for run in runs if run.mdp in partner}.values())
+    """One pair for each MDP, or draw of noise on it: seeds that repeat an MDP add no evidence."""
+    partner = {run.unit: run for run in others if run.unit}
+    return list(
+        {run.unit: (run, partner[run.unit]) for run in runs if run.unit in partner}.values()
+    )
 
 
 def _median(ordered: np.ndarray, if_undefined: float) -> float:

@@ -7,15 +7,20 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from phibench.report.cases import Case, Series
-from phibench.report.plots import bounds, curves, policies, rates, steps
+from phibench.report.figures import Panel
+from phibench.report.plots import bounds, curves, learning, noise, policies, rates, steps
 from phibench.report.plots.axes import data_of
 from phibench.report.plots.style import as_text, series_label, styled
-from phibench.report.sections import FigurePlan, Panel
+from phibench.report.sections import FigurePlan
 from phibench.store.tables import as_csv
 from phibench.suite.schema import ReportTable
 
 DPI = 200
-_PLOTS = vars(bounds) | vars(curves) | vars(policies) | vars(rates) | vars(steps)
+_PLOTS = {
+    name: plot
+    for module in (bounds, curves, learning, noise, policies, rates, steps)
+    for name, plot in vars(module).items()
+}
 # Without dates, the same results give the same bytes.
 _METADATA: dict[str, Any] = {"png": {}, "pdf": {"CreationDate": None}, "svg": {"Date": None}}
 
@@ -66,4 +71,4 @@ def _title(plan: FigurePlan, panel: Panel) -> str:
         return as_text(panel.title)
     shown = [other.title for other in plan.panels[0] if isinstance(other.title, Series)]
     separator = "\n" if len(shown) > 3 else ", "
-    return series_label(plan.results, Case("", "", shown), panel.title, separator)
+    return series_label(plan.results, Case("", "", "", shown), panel.title, separator)

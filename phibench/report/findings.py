@@ -23,10 +23,14 @@ class Finding(NamedTuple):
 
 def findings_of(results: Results) -> list[Finding]:
     cases, focus = cases_of(results), results.report_options.get("focus")
-    sentence = answer(cases, focus) if focus else None
+    exact, noisy = ([case for case in cases if bool(case.noise) == flag] for flag in (False, True))
+    sentences = [answer(group, focus) if focus else None for group in (exact, noisy)]
+    sentences[1] = sentences[1] and f"Under noise, {sentences[1]}"
+    sentence = any(sentences)
     rankings = [_ranking(case) for case in cases if len(case.by_method) > 1 and not sentence]
+    rankings += [_neural_ranking(case) for case in cases_of(results, "neural")]
     groups = {
-        "answer": [sentence] if sentence else [],
+        "answer": [text for text in sentences if text],
         "bad": [*_crashes(results), *_failed_checks(results)],
         "plain": [*_capped(rankings), *_rates(results)],
         "caution": [*_early_ends(results), *_capped(results.notes)],
@@ -53,6 +57,15 @@ def _ranking(case: Case) -> str:
     return f"{case.name}, ranked by median {measure}: {entries}."
 
 
+def _neural_ranking(case: Case) -> str:
+    top = case.ranking[:MOST_RANKED]
+    entries = (
+        f"{s.method} ({f'{-s.median_cost:,.0f}' if s.median_cost < math.inf else 'unfinished'})"
+        for s in top
+    )
+    return f"{case.name}, ranked by median return: {', '.join(entries)}."
+
+
 def _crashes(results: Results) -> list[str]:
     rows = (row for row in results.rows if row["status"] == Status.ERROR)
     counts = Counter((row["experiment"], row["method"], row["message"]) for row in rows)
@@ -68,7 +81,8 @@ def _failed_checks(results: Results) -> Iterator[str]:
     failed = results.checks[results.checks.verdict == Verdict.FAIL]
     for check, rows in failed.groupby("check", sort=False):
         first = rows.iloc[0]
-        yield f"The check {check} failed in {counted(len(rows), 'run')}. In {first.run_id}: {first.detail}"
+        runs = counted(len(rows), "run")
+        yield f"The check {check} failed in {runs}. In {first.run_id}: {first.detail}"
 
 
 def _rates(results: Results) -> Iterator[str]:
@@ -96,6 +110,6 @@ def _early_ends(results: Results) -> Iterator[str]:
                 f"{counted(len(rows), 'run')} ended as {status}. For {first['method']} with "
                 f"η = {first['eta']:.3g}, in {first['experiment']}: {first['message']}"
             )
-    rows = (row for row in results.rows if row["status"] in (Status.CONVERGED, Status.MAX_STEPS))
-    remarks = dict.fromkeys(f"{row['method']}: {row['message']}" for row in rows if row["message"])
+    sound = (row for row in results.rows if row["status"] in (Status.CONVERGED, Status.MAX_STEPS))
+    remarks = dict.fromkeys(f"{row['method']}: {row['message']}" for row in sound if row["message"])
     yield from _capped(list(remarks))

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from phibench.model.outcome import Verdict
 from phibench.report.cases import Case, Series
-from phibench.report.comparison import TUNED, contrasts_of
+from phibench.report.comparison import AS_GIVEN, TUNED, contrasts_of
 from phibench.report.wording import interval, median_ratio, power
 from phibench.store.results import Results
 
@@ -76,7 +76,7 @@ def summary_table(name: str, cases: list[Case]) -> Table:
 
 def _identity(case: Case, series: Series) -> dict[str, Cell]:
     steps = {"η": number(series.eta), "cη": number(series.slope)}
-    return {"Setting": case.setting, "Method": series.method, **steps}
+    return {"Setting": case.conditions, "Method": series.method, **steps}
 
 
 def _summary(series: Series) -> dict[str, Cell]:
@@ -84,9 +84,29 @@ def _summary(series: Series) -> dict[str, Cell]:
         "Runs": series.endings,
         "Steps": number(series.median("steps"), ",.0f"),
         "Gap": from_log10(series.median("log10_gap")),
+        "Committed wrongly": number(series.wrong_share if series.runs[0].noise else None, ".0%"),
         "Predicted log-rate": number(series.median("log_rate_predicted")),
         "Measured log-rate": number(series.median("log_rate_measured")),
     }
+
+
+def neural_table(name: str, cases: list[Case]) -> Table:
+    rows = []
+    for case in cases:
+        for series in case.series:
+            mean, spread = series.final_return
+            returns: dict[str, Cell] = {
+                "Mean return": number(mean, ",.0f"),
+                "Standard deviation": number(spread, ",.0f"),
+            }
+            steps: dict[str, Cell] = {
+                "Runs": series.endings,
+                "Steps": number(series.median("steps"), ",.0f"),
+            }
+            rows.append(_identity(case, series) | steps | returns)
+    return Table(
+        name, "The final policy's return over ten episodes: mean and spread over seeds.", rows
+    )
 
 
 def comparison_table(name: str, cases: list[Case], reference: str | None) -> Table:
@@ -96,21 +116,22 @@ def comparison_table(name: str, cases: list[Case], reference: str | None) -> Tab
             ratio, base = contrast.ratio, contrast.reference
             rows.append(
                 {
-                    "Setting": case.setting,
+                    "Setting": case.conditions,
                     "View": contrast.view,
                     "Step": contrast.series.step_name,
                     "Method": contrast.series.method,
-                    "Against": base.method + f", {base.step_name}" * (contrast.view == TUNED),
+                    "Against": base.method
+                    + f", {base.step_name}" * (contrast.view in (TUNED, AS_GIVEN)),
                     "Ratio": Number(median_ratio(ratio), ratio.least),
                     "Interval": interval(ratio),
-                    "MDPs": number(ratio.pairs, "d"),
+                    "Pairs": number(ratio.pairs, "d"),
                     "Unfinished": number(ratio.unfinished or None, "d"),
                     "Verdict": contrast.verdict,
                 }
             )
     what = "last gap" if math.isnan(cases[0].log10_target) else "steps"
     caption = (
-        f"The ratio of the {what}, paired by MDP: the median, with the sign test's interval. Below 1 "
+        f"The ratio of the {what}, paired by MDP: the median, with a sign-test interval. Below 1 "
         "is better. A tuned step is chosen on half of the MDPs and scored on the others."
     )
     return Table(name, caption, rows)

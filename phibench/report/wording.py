@@ -15,8 +15,8 @@ def power(log10: float) -> str:
         return f"{10**log10:#.3g}".rstrip(".")
     if abs(log10) > 1e6:
         return f"10^({log10:.3g})"
-    exponent = math.floor(log10 + 1e-3)
-    return f"{10 ** (log10 - exponent):.2g}e{exponent}"
+    digits, carried = f"{10 ** (log10 % 1):.1e}".split("e")
+    return f"{digits.removesuffix('.0')}e{math.floor(log10) + int(carried)}"
 
 
 def counted(count: int, noun: str) -> str:

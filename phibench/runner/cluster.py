@@ -33,7 +33,7 @@ class Cluster(Workers):
             )
         except (OSError, ValueError) as error:
             raise InputError(
-                f"no Dask scheduler answers at {address} ({error}). Start one with `dask scheduler`."
+                f"no Dask scheduler answers at {address} ({error}). Check the address."
             ) from None
         self._name = f"phibench-{uuid.uuid4().hex}"
 

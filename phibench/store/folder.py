@@ -11,6 +11,7 @@ from phibench.model.errors import InputError, require
 
 MANIFEST = "manifest.json"
 RESULT_FILES = (MANIFEST, "runs.csv", "checks.csv", "traces.parquet")
+TUNED_SUITE = "tuned.toml"
 STORE = "store"
 _PARTIAL = ".partial"
 
@@ -58,7 +59,7 @@ class Folder:
             blocked = path.parent.exists() and not path.parent.is_dir()
             require(
                 name in ours or not (os.path.lexists(path) or blocked),
-                f"{path.parent if blocked else path} was not written by phibench, and is in the way. "
+                f"{path.parent if blocked else path} was not written by phibench. "
                 "Move it, or give another --out.",
             )
 
@@ -68,8 +69,18 @@ class Folder:
     def replace_report(self, names: set[str]) -> None:
         """Make these the report's files, about to be written, and delete the earlier ones."""
         self.require_free(names)
-        for name in self.report_files() - names:
+        kept = self.report_files() & {TUNED_SUITE}
+        for name in self.report_files() - names - kept:
             (self.path / name).unlink(missing_ok=True)
+        self._list(names | kept)
+
+    def add(self, name: str, content: bytes) -> None:
+        """Write one more file of our own."""
+        self.require_free([name])
+        self._list(self.report_files() | {name})
+        self.write(name, content)
+
+    def _list(self, names: set[str]) -> None:
         self.write(
             self._ledger.relative_to(self.path).as_posix(), "\n".join(sorted(names)).encode()
         )
@@ -98,4 +109,4 @@ class Folder:
         """A folder from someone else must not be able to name files outside itself."""
         parts = name.split("/")
         is_nested = len(parts) == 2 and parts[0] in ("figures", "tables") and "\\" not in name
-        return name == "index.html" or (is_nested and parts[1].strip(".") != "")
+        return name in ("index.html", TUNED_SUITE) or (is_nested and parts[1].strip(".") != "")

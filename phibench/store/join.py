@@ -59,6 +59,8 @@ def _relabelled(tagged: list[tuple[str, Record]]) -> list[Record]:
         row, label = record.row, record.row["method"]
         if len(meanings[label]) > 1 and len(folders[label]) > 1:
             row = row | {"method": f"{label} [{tag}]", "latex": None}
-        same = tuple(row[name] for name in ("experiment", "setting", "method", "slope", "key"))
+        same = tuple(
+            row[name] for name in ("experiment", "setting", "method", "slope", "repeat", "key")
+        )
         records.setdefault(same, replace(record, row=row))
     return list(records.values())

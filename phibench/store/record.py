@@ -62,6 +62,8 @@ def _row(run: Run) -> Row:
         "env": run.env.name,
         "setting": run.setting,
         "seed": run.seed,
+        "repeat": run.repeat,
+        "noise": str(method.estimator or ""),
         "method": method.label,
         "latex": method.latex,
         "eta": method.eta,
@@ -69,6 +71,6 @@ def _row(run: Run) -> Row:
         "log10_target": run.stop.log10_gap,
         # Equal where runs from different folders can be drawn together.
         "task": digest([run.env.identity[:3], files, run.mu, run.initial_policy, vars(run.stop)]),
-        "definition": digest([choice.identity for choice in method.choices.values()]),
+        "definition": digest(method.definition),
         "parameters": {owner: choice.name for owner, choice in method.choices.items()} | parameters,
     }

@@ -19,8 +19,25 @@ from phibench.store.record import Record, Row
 _IDENTITY = ("run_id", "experiment", "env", "seed", "method", "eta")
 _OUTCOME = ("steps", "gap", "log10_gap", "v_star", "delta")
 _LEADING = (*_IDENTITY, "status", *_OUTCOME, "log_rate_predicted", "log_rate_measured", "seconds")
-_THEORY = ("loglog_slope_predicted", "tied_states", "epsilon", "t_epsilon", "log10_least_d")
-_TRAILING = (*_THEORY, "kind", "setting", "slope", "log10_target", "mdp", "message")
+_THEORY = (
+    "loglog_slope_predicted",
+    "tied_states",
+    "epsilon",
+    "t_epsilon",
+    "log10_least_d",
+    "wrong_states",
+)
+_TRAILING = (
+    *_THEORY,
+    "kind",
+    "setting",
+    "noise",
+    "repeat",
+    "slope",
+    "log10_target",
+    "mdp",
+    "message",
+)
 _BLANK = dict.fromkeys((*_LEADING, *_TRAILING), np.nan) | {"mdp": None}
 _SHOWN = ["experiment", "env", "seed", "method", "eta", "status", "steps", "log10_gap"]
 
@@ -38,7 +55,7 @@ class Results:
 
     @cached_property
     def rows(self) -> list[Row]:
-        """`.runs` as dicts, each with all the standard columns; NaN or None where one has no value."""
+        """`.runs` as dicts, each with all the standard columns."""
         return [self.row(run_id) for run_id in self.records]
 
     @cached_property

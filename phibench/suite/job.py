@@ -69,7 +69,7 @@ class Job(Protocol):
 def key_of(run: Run, *more: Any) -> str:
     method = run.method
     choices = [choice.identity for choice in (run.env, *method.choices.values())]
-    start = run.seed, run.mu, run.initial_policy
+    start = run.seed, run.mu, run.initial_policy, run.repeat if method.estimator else 0
     return digest([own_digest(), run.kind, choices, start, method.eta, vars(run.stop), more])
 
 

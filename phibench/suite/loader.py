@@ -1,7 +1,9 @@
 """Reading a suite."""
 
+import json
 import tomllib
 from collections.abc import Iterator, Mapping
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -26,17 +28,23 @@ def bundled_suites() -> dict[str, Path]:
 
 def load_suite(source: str | Path | Mapping[str, Any]) -> Suite:
     """From a path, the name of a bundled suite, or the tables themselves."""
+    tables, path, text = read_suite(source)
+    with located(path.name):
+        return suite_from(tables, path, text)
+
+
+def read_suite(source: str | Path | Mapping[str, Any]) -> tuple[Mapping[str, Any], Path, str]:
+    """Its tables, its path and its text."""
     if isinstance(source, Mapping):
-        return suite_from(source, Path.cwd() / "suite")
+        return source, Path.cwd() / "suite", json.dumps(source, default=str)
     path = _find(source)
     with located(path.name):
         require(path.stat().st_size <= LARGEST_FILE, "a suite may have 16 MiB. Put MDPs in files.")
         text = read_text(path)
         try:
-            tables = tomllib.loads(text)
+            return tomllib.loads(text), path.absolute(), text
         except (tomllib.TOMLDecodeError, RecursionError) as error:
             raise InputError(f"this is not valid TOML: {error}. Correct it there.") from None
-        return suite_from(tables, path.absolute(), text)
 
 
 def suite_from(tables: Mapping[str, Any], path: Path, text: str = "") -> Suite:
@@ -79,29 +87,27 @@ def _runs_of(
     with located("env"):
         envs = [c for env in table.env for c in named_choices(registry, "environment", env, folder)]
     methods, seeds = _methods(table, registry, folder), list(dict.fromkeys(table.seeds))
-    require_few_enough(before + len(envs) * len(seeds) * len(methods))
+    require_few_enough(before + len(envs) * len(seeds) * table.repeats * len(methods))
     several_names, settings = len({env.name for env, _ in envs}) > 1, set()
     for env, varied in envs:
         setting = str(env) if len(table.env) > 1 or several_names else listing(varied)
         require(setting not in settings, f"env: two environments are both {setting}. Remove one.")
         settings.add(setting)
-        for seed in seeds:
-            for method in methods:
-                start = table.mu, table.initial_policy
-                yield Run(table.name, table.kind, env, setting, seed, method, stop, *start)
+        for seed, repeat, method in product(seeds, range(table.repeats), methods):
+            start = table.mu, table.initial_policy, repeat
+            yield Run(table.name, table.kind, env, setting, seed, method, stop, *start)
 
 
 def _methods(table: ExperimentTable, registry: Registry, folder: Path) -> list[Method]:
-    methods: dict[tuple[str, float, float | None], Method] = {}
+    methods: dict[tuple[str, float, float | None, str], Method] = {}
     meanings: dict[str, list[Any]] = {}
     for number, method_table in enumerate(table.methods, 1):
         with located(f"method {number}"):
             for method in methods_of(method_table, registry, folder):
-                meaning = [choice.identity for choice in method.choices.values()]
                 require(
-                    meanings.setdefault(method.label, meaning) == meaning,
+                    meanings.setdefault(method.label, method.definition) == method.definition,
                     f"a different method also has the label {method.label!r}. Change one.",
                 )
-                methods[method.label, method.eta, method.slope] = method
+                methods[method.label, method.eta, method.slope, str(method.estimator)] = method
                 require_few_enough(len(methods))
     return list(methods.values())

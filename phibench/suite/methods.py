@@ -29,11 +29,11 @@ def methods_of(table: dict[str, Any], registry: Registry, folder: Path) -> Itera
     if "name" in table:
         raise unknown("key", "name", set(METHOD_KEYS) - {"name"})
     rules, steps = _rules(table, parameters, registry, folder), _steps(table)
-    with located("schedule"):
-        given = swept("schedule", table["schedule"]) if "schedule" in table else []
-        schedules = [c for one in given for c in named_choices(registry, "schedule", one, folder)]
-    require_few_enough(len(rules) * len(steps) * len(schedules))
-    for (phi, algorithm, varied), (schedule, _) in product(rules, schedules or _ABSENT):
+    schedules, estimators = (
+        _parts(kind, table, registry, folder) for kind in ("schedule", "estimator")
+    )
+    require_few_enough(len(rules) * len(steps) * len(schedules) * len(estimators))
+    for (phi, algorithm, varied), schedule in product(rules, schedules):
         if schedule and schedule.name == "constant" and not schedule.values:
             schedule = None
         extras = [str(schedule)] if schedule else []
@@ -43,13 +43,29 @@ def methods_of(table: dict[str, Any], registry: Registry, folder: Path) -> Itera
         name = (
             plain if label is None else label + f" ({', '.join(differences)})" * bool(differences)
         )
-        function = _phi_of(phi, algorithm, schedule, registry)
-        latex = function.latex if function and phi and not algorithm and label is None else None
-        latex = latex and ", ".join(
-            [f"${latex}$", *(extra.replace("$", r"\$") for extra in extras)]
-        )
-        for eta, slope in steps:
-            yield Method(name, latex, phi, algorithm, schedule, eta or _eta(function, slope), slope)
+        rule, function = _built(algorithm, registry), _built(phi, registry)
+        latex = None if label or (phi and algorithm) else getattr(rule or function, "latex", None)
+        latex = latex and ", ".join([f"${latex}$", *(text.replace("$", r"\$") for text in extras)])
+        function = function or getattr(rule, "phi", None)
+        for estimator, (eta, slope) in product(estimators, steps):
+            eta = eta or _eta(function, slope)
+            yield Method(name, latex, phi, algorithm, schedule, eta, slope, estimator)
+
+
+def _parts(
+    kind: str, table: dict[str, Any], registry: Registry, folder: Path
+) -> list[Choice | None]:
+    """The schedules or the estimators that the table sweeps over."""
+    if kind not in table:
+        return [None]
+    with located(kind):
+        given = swept(kind, table[kind])
+        parts = [
+            choice for one in given for choice, _ in named_choices(registry, kind, one, folder)
+        ]
+        for part in parts:
+            _built(part, registry)
+    return [*parts]
 
 
 def _rules(
@@ -89,6 +105,7 @@ def _steps(table: dict[str, Any]) -> list[tuple[float | None, float | None]]:
     require(key in table or "algorithm" in table, "eta is missing. Give a step size, or a slope.")
     values = swept(key, table.get(key, 1.0))
     for value in values:
+        require(not isinstance(value, dict), f"{key} is a range, which is for `phibench tune`.")
         is_number = isinstance(value, int | float) and not isinstance(value, bool)
         require(
             is_number and 0 < value < math.inf, f"{key} must be a positive number, not {value!r}."
@@ -96,16 +113,12 @@ def _steps(table: dict[str, Any]) -> list[tuple[float | None, float | None]]:
     return [(None, float(v)) if key == "slope" else (float(v), None) for v in values]
 
 
-def _phi_of(
-    phi: Choice | None, algorithm: Choice | None, schedule: Choice | None, registry: Registry
-) -> Phi | None:
-    """Build every part once, so that bad values are refused now. Return the method's ϕ, if any."""
-    built = {}
-    for role, choice in {"algorithm": algorithm, "phi": phi, "schedule": schedule}.items():
-        if choice:
-            with located(choice.name), crashes_left_to_the_run():
-                built[role] = choice.build(registry)
-    return built.get("phi") or getattr(built.get("algorithm"), "phi", None)
+def _built(choice: Choice | None, registry: Registry) -> Any:
+    """Build a part now, so that bad values are refused before anything is run."""
+    if choice:
+        with located(choice.name), crashes_left_to_the_run():
+            return choice.build(registry)
+    return None
 
 
 def _eta(phi: Phi | None, slope: float | None) -> float:

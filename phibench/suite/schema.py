@@ -51,6 +51,7 @@ class ExperimentTable(Strict):
     kind: Literal["tabular", "neural"] = "tabular"
     env: Annotated[list[Named], BeforeValidator(_as_list), Field(min_length=1)]
     seeds: Annotated[list[Seed], BeforeValidator(_as_seeds), Field(min_length=1)] = [0]
+    repeats: Annotated[int, BeforeValidator(_as_whole), Field(ge=1, le=10**6)] = 1
     stop: StopTable
     methods: list[Table] = Field(min_length=1)
     mu: Any = None
@@ -67,11 +68,23 @@ class ReportTable(Strict):
     focus: str | None = None
 
 
+class TuneTable(Strict):
+    trials: int = Field(30, ge=1, le=10_000)
+
+
+class Range(Strict):
+    low: int | float
+    high: int | float
+    log: bool = False
+    step: int | None = Field(None, ge=1)  # makes it a range of whole numbers
+
+
 class SuiteFile(Strict):
     title: str | None = None
     plugins: Annotated[list[str], BeforeValidator(_as_list)] = []
     experiment: list[Table] = Field(min_length=1)
     report: Table = {}
+    tune: Table = {}
 
 
 def validated(model: type[Model], data: Any) -> Model:

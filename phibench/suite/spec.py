@@ -32,7 +32,7 @@ class Choice:
 
     @property
     def identity(self) -> list[Any]:
-        """All that decides what it builds. A file counts by its bytes and its kind, not its name."""
+        """All that decides what it builds. A file counts by its bytes and suffix, not its name."""
         values = (self.defaults | self.values).items()
         plain = {name: v.suffix if isinstance(v, Path) else v for name, v in values}
         return [self.kind, self.name, plain, self.source]
@@ -52,12 +52,19 @@ class Method:
     schedule: Choice | None
     eta: float
     slope: float | None = None  # c·η, where the suite gave that in place of η
+    estimator: Choice | None = None
 
     @property
     def choices(self) -> dict[str, Choice]:
         """By the prefix that their parameters get in runs.csv."""
         named = {"phi": self.phi, "algorithm": self.algorithm, "schedule": self.schedule}
+        named["estimator"] = self.estimator
         return {owner: choice for owner, choice in named.items() if choice}
+
+    @property
+    def definition(self) -> list[Any]:
+        """What its label stands for. The estimator is the conditions that it works under."""
+        return [choice.identity for choice in (self.phi, self.algorithm, self.schedule) if choice]
 
 
 @dataclass(frozen=True)
@@ -71,6 +78,7 @@ class Run:
     stop: Stop
     mu: Any = None
     initial_policy: Any = None
+    repeat: int = 0  # which draw of the noise
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,13 @@
 """A tabular run as a job. The engine is imported late: a client that only plans needs no numba."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
 from phibench.model.algorithm import Algorithm
 from phibench.model.arrays import Floats
 from phibench.model.errors import crashes_left_to_the_run, located, require
+from phibench.model.estimator import Estimator
 from phibench.model.mdp import MDP
 from phibench.model.outcome import Outcome
 from phibench.model.schedule import CONSTANT, Schedule
@@ -21,11 +23,16 @@ class TabularJob:
     key: str
 
     def execute(self, bench: Workbench, checks: bool) -> Outcome:
-        from phibench.tabular.perform import perform
+        from phibench.engine.driver import iterate_policy
+        from phibench.tabular.outcome import outcome_of
+        from phibench.theory.evidence import Evidence
 
-        mdp, policy = _start(self.run, bench)
-        algorithm, schedule = _method(self.run, bench)
-        return perform(mdp, algorithm, self.run.method.eta, self.run.stop, schedule, policy, checks)
+        run, (mdp, policy) = self.run, _start(self.run, bench)
+        algorithm, schedule, estimator = _method(run, bench)
+        problem = mdp, algorithm, run.method.eta, run.stop, schedule, policy
+        trace = iterate_policy(*problem, estimator=estimator, noise_seed=(run.seed, run.repeat))
+        evidence = Evidence(mdp, algorithm, run.method.eta, trace, schedule, is_exact=not estimator)
+        return outcome_of(evidence, policy, checks)
 
     def forecast(self, bench: Workbench) -> Forecast:
         from phibench.theory.forecast import forecast_steps
@@ -34,7 +41,9 @@ class TabularJob:
         if stop.log10_gap is None:
             return Forecast(stop.steps)
         mdp, policy = _start(self.run, bench)
-        algorithm, schedule = _method(self.run, bench)
+        algorithm, schedule, estimator = _method(self.run, bench)
+        if estimator:
+            return Forecast(math.nan)
         eta = self.run.method.eta
         return Forecast(forecast_steps(mdp, algorithm, eta, stop.log10_gap, schedule, policy))
 
@@ -64,11 +73,11 @@ def _start(run: Run, bench: Workbench) -> tuple[MDP, Floats | None]:
     return with_start(mdp, run.mu, run.seed), initial_policy_of(mdp, run.initial_policy, run.seed)
 
 
-def _method(run: Run, bench: Workbench) -> tuple[Algorithm, Schedule]:
+def _method(run: Run, bench: Workbench) -> tuple[Algorithm, Schedule, Estimator | None]:
     built = {owner: bench.build(choice, run.seed) for owner, choice in run.method.choices.items()}
     require(
         not isinstance(built.get("algorithm"), Trainer), 'it trains networks: add kind = "neural".'
     )
     require(not {"phi", "algorithm"} <= built.keys(), "give a ϕ or an algorithm, not both.")
     algorithm = built["algorithm"] if "algorithm" in built else Algorithm.from_phi(built["phi"])
-    return algorithm, built.get("schedule", CONSTANT)
+    return algorithm, built.get("schedule", CONSTANT), built.get("estimator")

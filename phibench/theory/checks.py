@@ -13,6 +13,10 @@ from phibench.theory.evidence import Evidence, Finding
 Premise = Callable[[Evidence], str | None]
 
 
+def _exact_advantages(run: Evidence) -> str | None:
+    return None if run.is_exact else "It needs exact advantages, and these are estimated"
+
+
 def _sound_phi(run: Evidence) -> str | None:
     if run.algorithm.phi is None:
         return "The method is not a ϕ-update"
@@ -86,7 +90,7 @@ def check_run(run: Evidence) -> list[Check]:
 
 
 def _judge(statement: Statement, run: Evidence) -> Finding:
-    for premise in statement.premises:
+    for premise in (_exact_advantages, *statement.premises):
         if missing := premise(run):
             return Verdict.NOT_APPLICABLE, f"{missing}."
     if not run.trace.steps or (run.algorithm.phi and not run.updates):

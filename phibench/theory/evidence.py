@@ -29,6 +29,7 @@ class Evidence:
     eta: float
     trace: Trace
     schedule: Schedule = CONSTANT
+    is_exact: bool = True  # False where the update saw an estimate of the advantage
     _derived: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
     def once(self, derive: Callable[["Evidence"], T]) -> T:
@@ -74,7 +75,7 @@ class Evidence:
 
     @cached_property
     def last_log_policy(self) -> Floats:
-        """Shape (S, A), with −inf for the pairs that were dropped, and throughout settled states."""
+        """Shape (S, A), with −inf for dropped pairs and throughout settled states."""
         snapshots, table = self.trace.snapshots, np.full(self.mdp.r.size, -np.inf)
         last = slice(snapshots.first_pair[-2], None)
         table[snapshots.pair[last]] = snapshots.log_policy[last]

@@ -76,7 +76,7 @@ def concentration(run: Evidence) -> Finding:
 
 
 def _outlasting(run: Evidence) -> str | None:
-    """A pair that, by Lemma B.1, had to lose ground to the slowest in the last update, and did not."""
+    """A pair that Lemma B.1 had lose ground to the slowest in the last update, and that did not."""
     updates = run.updates
     error, eta = np.exp(updates.log_sup_gap[-1:]), np.array(run.eta)
     last = slice(updates.first_pair[updates.first_state[-1]], None)

@@ -39,7 +39,7 @@ def prediction_for(run: Evidence) -> Prediction:
     """Empty where the step size has no limit, or no action is worse than another."""
     phi = run.algorithm.phi
     has_theory = not run.assumptions.broken("I", "II") if phi else run.is_constant
-    if not has_theory or run.schedule.limit is not None or np.isnan(run.delta):
+    if not (has_theory and run.is_exact) or run.schedule.limit is not None or np.isnan(run.delta):
         return Prediction()
     visitation = np.empty(0) if phi else run.visitation
     limit = Limit(-run.optimum.regret, visitation, run.delta, run.mdp.gamma)

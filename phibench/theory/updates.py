@@ -55,7 +55,7 @@ class Updates:
         return len(self.step)
 
     def total(self, per_pair: Floats) -> Floats:
-        return np.bincount(self.owner, per_pair, len(self.state))
+        return np.asarray(np.bincount(self.owner, per_pair, len(self.state)), float)
 
     def largest(self, per_pair: Floats) -> Floats:
         result = np.full(len(self.state), -np.inf)

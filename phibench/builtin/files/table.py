@@ -106,7 +106,7 @@ def _cells(body: bytes, delimiter: str, width: int, header_line: int) -> Any:
     line = header_line + before.count(b"\n") + 1
     hint = " With decimal commas, separate cells by semicolons." if delimiter == "," else ""
     raise InputError(
-        f"line {line} has {row.actual_columns} cells, and the header has {width}: {row.text[:80]!r}."
+        f"line {line} has {row.actual_columns} cells, not {width}: {row.text[:80]!r}."
         + (hint if row.actual_columns > width else "")
     )
 
@@ -125,7 +125,7 @@ def _matches(names: list[str], role: str) -> list[int]:
 
 def _header(lines: list[str]) -> tuple[int, str, list[str]]:
     """The line that names the most columns: its number, its delimiter and its cells."""
-    best, header = 0, (0, ",", [""])
+    best, header = 0.0, (0, ",", [""])
     for number, line in enumerate(lines, 1):
         for delimiter in ",;\t| ":
             text = " ".join(line[:10_000].split()) if delimiter == " " else line[:10_000]
@@ -147,7 +147,7 @@ def _roles(names: list[str]) -> dict[str, int]:
         found = _matches(names, role)
         require(
             len(found) < 2,
-            f"the columns {' and '.join(repr(names[at]) for at in found)} could each be the {role}. "
+            f"{' and '.join(repr(names[at]) for at in found)} could each be the {role} column. "
             "Rename all but one.",
         )
         require(

@@ -9,7 +9,7 @@ from numba.extending import register_jitable
 from phibench.engine.jit import implements, kernel, routine
 from phibench.engine.lanes import LANES, load, multiply_add, padded, splat, store, total
 from phibench.engine.linear import contract
-from phibench.model.arrays import Floats, Ints
+from phibench.model.arrays import Floats, Ints, Matrix
 
 ALWAYS_INVERT_UP_TO = 8  # states
 SCALAR_UP_TO = 4  # states; summing a vector's lanes takes longer
@@ -180,7 +180,7 @@ def _unit(s: int, column: int) -> Any:
 
 
 @register_jitable
-def resolvent(mixed: Floats) -> Floats:
+def resolvent(mixed: Floats) -> Matrix:
     """(I − T)⁻¹. The transpose is diagonally dominant by columns, so LAPACK swaps no rows."""
     matrix = -mixed
     for s in range(len(matrix)):

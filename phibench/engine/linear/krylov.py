@@ -31,7 +31,7 @@ class Rough(NamedTuple):
     faint: float  # the probability below which a pair is left out
 
 
-def blank_rough(rows: SparseRows, dtype: type) -> Rough:
+def blank_rough(rows: SparseRows, dtype: type[np.floating]) -> Rough:
     states = len(rows.first) - 1
     entries = np.empty_like(rows.successor), np.empty(len(rows.weight), dtype)
     per_state = np.zeros(states, dtype), np.zeros((6, states), dtype)

@@ -37,7 +37,7 @@ def multiply(rows: SparseRows, x: Floats, out: Floats) -> None:
 
 @kernel
 def row_times(
-    weight: Floats, successor: NDArray[np.uint32], begin: int, end: int, x: Floats
+    weight: Floats, successor: NDArray[np.uint32], begin: np.uint64, end: np.uint64, x: Floats
 ) -> float:
     """Four sums at once: with one, each addition would wait for the last."""
     a = b = c = d = 0.0

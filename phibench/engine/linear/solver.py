@@ -48,7 +48,7 @@ def gains_from_guess(system: System) -> bool:
 
 def form_of(system: System) -> Hashable:
     """Equal for two systems that the same compiled code serves; far quicker than numba's types."""
-    return system.rough.weight.dtype if isinstance(system, Iterative) else type(system)
+    return system.rough.weight.dtype if isinstance(system, Iterative) else type(system).__name__
 
 
 class Solver:

@@ -42,7 +42,7 @@ def plot_contraction(results: Results, run_id: str, ax: Axes | None = None) -> A
     ax.plot(x, achieved, **line_of(results, results.row(run_id)["method"]))
     ax.plot(x, promised, label="Theorem 3.5", dashes=(1.5, 1.5), **THEORY)
     note_data(ax, run_id=run_id, step=step, log10_share=achieved, log10_promised_share=promised)
-    ax.set_ylabel("Share of the error removed")
+    ax.set_ylabel("Share removed")
     in_powers(ax.yaxis)
     in_steps(ax, logarithmic=True)
     return ax

@@ -23,7 +23,7 @@ def plot_gap(
     """The median gap over seeds, in a band between the quartiles.
 
     `where` selects runs, as in `Results.select`. Of many methods the best are named, and the rest
-    are grey. Steps are on a log scale if the runs' lengths differ widely, or if `log_steps` says so.
+    are grey. Steps are on a log scale if the runs' lengths differ widely, or with `log_steps`.
     """
     results, ax = results.select(**where), axes_or_new(ax)
     case = only_case(results)
@@ -87,7 +87,9 @@ def _draw(
     unfinished = len(series.runs) - series.finished
     if unfinished and len(series.runs) > 1:
         label += f" ({unfinished}/{len(series.runs)} unfinished)"
-    ax.plot(x, median, label=label, zorder=3, **line)
+    # Where two curves coincide, the one with more gaps lies on top.
+    dashes = line["linestyle"][1]
+    ax.plot(x, median, label=label, zorder=3 + sum(dashes[1::2]) / (sum(dashes) or 1), **line)
     if len(series.runs) > 1:
         ax.fill_between(x, low, high, color=line["color"], alpha=0.13, linewidth=0)
     if series.median_cost == np.inf:

@@ -70,11 +70,14 @@ def plot_policy(results: Results, run_id: str, ax: Axes | None = None) -> Axes:
 def plot_tied_paths(results: Results, run_id: str, ax: Axes | None = None) -> Axes:
     """The probabilities of tied optimal actions, in a few states. Their limits depend on ϕ."""
     ax, outcome, policy = axes_or_new(ax), results.outcome(run_id), results.policy(run_id)
-    step, line = outcome.trace["step"], line_of(results, results.row(run_id)["method"])
+    step, line = (
+        outcome.trace["step"],
+        line_of(results, results.row(run_id)["method"], linewidth=0.9),
+    )
     for (s, a), path in zip(
         outcome.arrays["tied_pairs"].astype(int), outcome.arrays["tied_paths"].T, strict=True
     ):
-        ax.plot(np.log10(step + 1), path, **line | {"linewidth": 0.9})
+        ax.plot(np.log10(step + 1), path, **line)
         pair = {"state": str(policy.index[s]), "action": str(policy.columns[a])}
         note_data(ax, run_id=run_id, **pair, step=step, probability=path)
     ax.set(ylim=(0, 1.02), yticks=[0, 0.5, 1], ylabel=r"$\pi^k(a \mid s)$, tied actions")
@@ -113,10 +116,10 @@ def _arrows(ax: Axes, grid: dict[str, Any], policy: Floats, colour: str) -> None
     length, (row, column) = np.hypot(*moves.T)[action], cells[state].T
     share, moving = policy[state, action], length > 0
     down, right = (
-        moves[action][moving] * (0.2 + 0.42 * share[moving, None]) / length[moving, None]
+        moves[action][moving] * (0.16 + 0.46 * share[moving, None]) / length[moving, None]
     ).T
     # A lone arrow is centred in its cell; those that share a cell start from its middle.
-    back = np.clip(share[moving] - 0.5, 0, None)
+    back = 0.5 * (share[moving] > 0.98)
     tails = column[moving] - back * right, row[moving] - back * down
     shape = {"width": 0.05, "headwidth": 3.6, "headlength": 3.6, "headaxislength": 3.2}
     ax.quiver(

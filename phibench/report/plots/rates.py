@@ -21,11 +21,11 @@ MOST_NAMED = 10
 
 
 def plot_rate_line(results: Results, run_id: str, ax: Axes | None = None) -> Axes:
-    """One run's gap, and the line through its end with the predicted slope: the paper's Figure 3."""
+    """One run's gap, and the predicted slope through its end: the paper's Figure 3."""
     ax, run, trace = axes_or_new(ax), results.row(run_id), results.trace(run_id)
     step, gap = trace["step"], trace["log10_gap"]
     line = gap[-1] + (step - step[-1]) * run["log_rate_predicted"] / np.log(10)
-    ax.plot(step, gap, **line_of(results, run["method"]) | {"linewidth": 2.2})
+    ax.plot(step, gap, **line_of(results, run["method"], linewidth=2.2))
     ax.plot(step, line, label="Predicted rate", **THEORY)
     note_data(ax, run_id=run_id, step=step, log10_gap=gap, predicted_log10_gap=line)
     ax.set_ylabel(GAP)
@@ -37,18 +37,17 @@ def plot_rate_line(results: Results, run_id: str, ax: Axes | None = None) -> Axe
 def plot_ratio(results: Results, run_id: str, ax: Axes | None = None) -> Axes:
     """The log of the gap's ratio over one step, divided by the predicted one: it closes on 1."""
     ax, run, trace = axes_or_new(ax), results.row(run_id), results.trace(run_id)
-    step, quotient = trace["step"], trace["log_rate"] / run["log_rate_predicted"]
-    ax.plot(step, quotient, **line_of(results, run["method"]) | {"linewidth": 2.2})
-    ax.axhline(1, **THEORY)
+    step, quotient = trace["step"][1:], trace["log_rate"][1:] / run["log_rate_predicted"]
+    ax.plot(
+        np.log10(step),
+        log10_or_nan(quotient),
+        **line_of(results, run["method"], linewidth=2.2),
+    )
+    ax.axhline(0, **THEORY)
     note_data(ax, run_id=run_id, step=step, measured_over_predicted=quotient)
-    # The first steps are far faster than the limit, and would flatten the rest.
-    later = quotient[(step >= 0.04 * step[-1]) & np.isfinite(quotient)]
-    low, high = later.min(initial=1), later.max(initial=1)
-    room = 0.08 * max(high - low, 0.05)
-    ax.set_ylim(low - room, high + room)
-    ax.locator_params(axis="y", nbins=4)
     ax.set_ylabel("Log-ratio / predicted")
-    in_steps(ax)
+    in_powers(ax.yaxis)
+    in_steps(ax, logarithmic=True)
     return ax
 
 
@@ -65,7 +64,8 @@ def plot_rates(results: Results, ax: Axes | None = None, **where: Any) -> Axes:
         colour, marker = line_of(results, method)["color"], marker_of(results, method)
         faces = ["none" if run.run_id in unsettled else colour for run in own]
         ax.scatter(
-            *log10_or_nan(-rates),
+            log10_or_nan(-rates[0]),
+            log10_or_nan(-rates[1]),
             s=14,
             marker=marker,
             facecolors=faces,
@@ -76,7 +76,7 @@ def plot_rates(results: Results, ax: Axes | None = None, **where: Any) -> Axes:
             ax.plot([], [], marker, color=colour, label=method_label(results, method))
         note_data(ax, run_id=[run.run_id for run in own], predicted=rates[0], measured=rates[1])
     middle = float(np.mean(ax.get_xlim()))
-    ax.axline((middle, middle), slope=1, label="Equality", **THEORY | {"zorder": 0})
+    ax.axline((middle, middle), slope=1, label="Equality", **THEORY)
     ax.set(xlabel=r"Predicted $-\log\rho$", ylabel=r"Measured $-\log\rho$")
     in_powers(ax.xaxis)
     in_powers(ax.yaxis)

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from phibench.report.cases import cost, only_case
-from phibench.report.comparison import contrasts_of, step_grid
+from phibench.report.comparison import AS_GIVEN, TUNED, contrasts_of, step_grid
 from phibench.report.plots.axes import GAP, axes_or_new, in_powers, note_data
 from phibench.report.plots.style import FAINT, THEORY, line_of, marker_of, method_label
 from phibench.store.results import Results
@@ -94,7 +94,7 @@ def plot_comparison(
     _ratio_ticks(ax, reach)
     if contrasts:
         base, what = contrasts[0].reference, "Gap" if np.isnan(case.log10_target) else "Iterations"
-        step = "" if view == "tuned step" else f", ${base.step_name}$".replace("η", r"\eta")
+        step = "" if view in (TUNED, AS_GIVEN) else f", ${base.step_name}$".replace("η", r"\eta")
         ax.set(
             title=view.capitalize() + step,
             xlabel=f"{what}, relative to {method_label(results, base.method)}",

@@ -72,10 +72,14 @@ def styled(options: ReportTable) -> Iterator[None]:
         yield
 
 
-def line_of(results: Results, method: str) -> dict[str, Any]:
+def line_of(results: Results, method: str, **more: Any) -> dict[str, Any]:
     """The same for a method in every figure of these results."""
     index = list(results.methods).index(method)
-    return {"color": COLOURS[index % len(COLOURS)], "linestyle": (0, DASHES[index % len(DASHES)])}
+    return {
+        "color": COLOURS[index % len(COLOURS)],
+        "linestyle": (0, DASHES[index % len(DASHES)]),
+        **more,
+    }
 
 
 def marker_of(results: Results, method: str) -> str:

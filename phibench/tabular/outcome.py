@@ -5,13 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from phibench.engine.driver import iterate_policy
-from phibench.model.algorithm import Algorithm
 from phibench.model.arrays import Floats
 from phibench.model.mdp import MDP
 from phibench.model.outcome import Check, Outcome, Verdict
-from phibench.model.schedule import Schedule
-from phibench.model.stop import Stop
 from phibench.model.trace import COLUMNS
 from phibench.theory.checks import check_run
 from phibench.theory.evidence import Evidence
@@ -19,23 +15,16 @@ from phibench.theory.linear import Bounds, linear_bounds
 from phibench.theory.one_step import log_contraction
 from phibench.theory.rates import predicted_log_rate, prediction_for
 
+COMMITTED = 0.99  # of a state's probability, on non-optimal actions
 
-def perform(
-    mdp: MDP,
-    algorithm: Algorithm,
-    eta: float,
-    stop: Stop,
-    schedule: Schedule,
-    initial_policy: Floats | None,
-    checked: bool,
-) -> Outcome:
-    trace = iterate_policy(mdp, algorithm, eta, stop, schedule, initial_policy)
-    run = Evidence(mdp, algorithm, eta, trace, schedule)
+
+def outcome_of(run: Evidence, initial_policy: Floats | None, checked: bool) -> Outcome:
+    mdp, trace = run.mdp, run.trace
     checks = check_run(run) if checked else None
     with np.errstate(all="ignore"):
         terms, curves = _bounds(run, checks or [])
         summary = _summary(run) | {"mdp": _pairing(mdp, initial_policy)} | terms
-    arrays = {
+    arrays: dict[str, Any] = {
         "policy": trace.policy,
         "tied_pairs": trace.tied_pairs,
         "tied_paths": trace.tied_paths,
@@ -63,6 +52,9 @@ def _summary(run: Evidence) -> dict[str, Any]:
         "log_rate_measured": float(trace.log_rate[-1]),
         "loglog_slope_predicted": run.once(prediction_for).slope,
         "seconds": trace.seconds,
+        "wrong_states": int(
+            ((trace.policy * (run.optimum.regret > 0)).sum(axis=1) > COMMITTED).sum()
+        ),
         "tied_states": int(run.optimum.tied.any(axis=1).sum()),
     }
 

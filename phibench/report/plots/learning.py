@@ -1,0 +1,72 @@
+"""Neural training."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import PercentFormatter
+
+from phibench.report.cases import only_case
+from phibench.report.plots.axes import axes_or_new, in_powers, in_steps, log10_or_nan, note_data
+from phibench.report.plots.style import line_of, marker_of, series_label
+from phibench.store.results import Results
+
+MOST_CURVES, MOST_ROWS = 8, 20
+_LABELS = {"episode_return": "Return", "kl": "KL per update", "clipped_share": "Clipped advantages"}
+
+
+def plot_learning(
+    results: Results, ax: Axes | None = None, *, column: str = "episode_return", **where: Any
+) -> Axes:
+    """The median over seeds, and the quartiles, of `episode_return`, `kl` or `clipped_share`."""
+    results, ax = results.select(**where), axes_or_new(ax)
+    case = only_case(results, "neural")
+    for series in case.leading(MOST_CURVES):
+        traces = [trace for run in series.runs if (trace := results.trace(run.run_id))]
+        if not traces:
+            continue
+        step = max((trace["step"] for trace in traces), key=max)
+        values = [np.interp(step, t["step"], t[column], right=np.nan) for t in traces]
+        with warnings.catch_warnings(action="ignore"):  # no episode has ended yet, or PPO has no ϕ
+            band = np.nanpercentile(values, [25, 50, 75], axis=0)
+        quartiles = {"lower_quartile": band[0], "median": band[1], "upper_quartile": band[2]}
+        note_data(ax, quantity=column, method=series.method, eta=series.eta, step=step, **quartiles)
+        low, median, high = log10_or_nan(band) if column == "kl" else band
+        line = line_of(results, series.method, linewidth=1.0)
+        ax.plot(step, median, label=series_label(results, case, series), **line)
+        ax.fill_between(step, low, high, color=line["color"], alpha=0.13, linewidth=0)
+    in_steps(ax)
+    ax.set(xlabel="Environment steps", ylabel=_LABELS[column])
+    if column == "kl":
+        in_powers(ax.yaxis)
+    if column == "clipped_share":
+        ax.set_ylim(-0.03, 1.03)
+        ax.yaxis.set_major_formatter(PercentFormatter(1))
+    if ax.lines:
+        ax.legend()
+    return ax
+
+
+def plot_final_returns(results: Results, ax: Axes | None = None, **where: Any) -> Axes:
+    """The mean and standard deviation over seeds, as in the paper's Figure 5, and each seed."""
+    results, ax = results.select(**where), axes_or_new(ax)
+    case = only_case(results, "neural")
+    shown = case.leading(MOST_ROWS)
+    for row, series in enumerate(shown):
+        (mean, spread), colour = series.final_return, line_of(results, series.method)["color"]
+        each = [getattr(run, "mean_return", np.nan) for run in series.runs]
+        ax.plot(each, np.full(len(each), row + 0.18), "|", color=colour, alpha=0.7)
+        ax.errorbar(
+            mean,
+            row,
+            xerr=np.nan_to_num(spread),
+            marker=marker_of(results, series.method),
+            color=colour,
+            capsize=3,
+            markersize=5,
+        )
+        note_data(ax, method=[series.method], eta=series.eta, mean=mean, standard_deviation=spread)
+    ax.set_yticks(range(len(shown)), [series_label(results, case, series) for series in shown])
+    ax.set(ylim=(len(shown) - 0.5, -0.5), xlabel="Return of the final policy")
+    return ax

@@ -1,0 +1,98 @@
+"""Conformance checks for a plugin's own tests. Each raises AssertionError with the cause."""
+
+from collections.abc import Callable
+from inspect import signature
+from typing import Any
+
+import numpy as np
+
+from phibench.builtin.algorithms import npg
+from phibench.builtin.synthetic import random
+from phibench.engine.driver import iterate_policy
+from phibench.engine.optimum import optimum_of
+from phibench.model.algorithm import Algorithm
+from phibench.model.estimator import Estimator
+from phibench.model.mdp import MDP
+from phibench.model.outcome import Verdict
+from phibench.model.phi import Phi
+from phibench.model.schedule import CONSTANT, Schedule
+from phibench.model.stop import Status, Stop
+from phibench.model.trace import Trace
+from phibench.theory.assumptions import assumptions_of
+from phibench.theory.checks import check_run
+from phibench.theory.evidence import Evidence
+
+__all__ = ["check_algorithm", "check_environment", "check_estimator", "check_phi", "check_schedule"]
+
+
+def check_phi(phi: Phi) -> None:
+    """It meets assumptions I to III, its `log` is its log, and the theorems hold on its runs."""
+    _expect(isinstance(phi, Phi), f"expected a Phi, not {phi!r}")
+    found = assumptions_of(phi)
+    _expect(not found.violations, "; ".join(map(str, found.violations)))
+    t = np.linspace(-0.9, 0.9, 37) * min(found.limit, 1 / max(found.slope, 1))
+    _expect(np.allclose(np.exp(phi.log(t)), phi(t), rtol=1e-9, atol=0), "log is not the log of f")
+    check_algorithm(Algorithm.from_phi(phi), eta=min(1 / max(found.slope, 1), found.limit / 6))
+
+
+def check_algorithm(algorithm: Algorithm, eta: float = 0.1, steps: int = 500) -> None:
+    """It runs, repeatably, on MDPs with and without unavailable actions, and lowers the gap."""
+    _expect(isinstance(algorithm, Algorithm), f"expected an Algorithm, not {algorithm!r}")
+    for mdp in _small_mdps():
+        trace = _sound_run(mdp, algorithm, eta, steps)
+        _expect(trace.log10_gap[-1] < trace.log10_gap[0], f"the gap did not fall in {steps} steps")
+
+
+def check_schedule(schedule: Schedule, eta: float = 0.1, steps: int = 50) -> None:
+    """NPG runs with it, repeatably, and its step sizes are finite and not all 0."""
+    _expect(isinstance(schedule, Schedule), f"expected a Schedule, not {schedule!r}")
+    for mdp in _small_mdps():
+        _expect(_sound_run(mdp, npg(), eta, steps, schedule).eta_range[1] > 0, "it always gives 0")
+
+
+def check_estimator(estimator: Estimator, eta: float = 0.1, steps: int = 50) -> None:
+    """NPG runs with it, and all its randomness comes from the generator that it is given."""
+    _expect(isinstance(estimator, Estimator), f"expected an Estimator, not {estimator!r}")
+    for mdp in _small_mdps():
+        _sound_run(mdp, npg(), eta, steps, estimator=estimator)
+
+
+def check_environment(factory: Callable[..., MDP], **parameters: Any) -> None:
+    """It gives the same MDP for the same seed, floats can decide its ties, and NPG runs on it."""
+    seeded = {"seed": 0} if "seed" in signature(factory).parameters else {}
+    mdp, again = (factory(**seeded | parameters) for _ in range(2))
+    _expect(isinstance(mdp, MDP), f"expected an MDP, not {mdp!r}")
+    _expect(mdp.digest == again.digest, "two calls gave two MDPs: draw only from `seed`")
+    _expect(not optimum_of(mdp).notes(mdp), " ".join(optimum_of(mdp).notes(mdp)))
+    _sound_run(mdp, npg(), 1 / (np.ptp(mdp.r[mdp.available]) or 1), 20)
+
+
+def _small_mdps() -> list[MDP]:
+    plain = random(5, 3, 0.8)
+    holes = np.where(np.eye(5, 3, dtype=bool), -np.inf, plain.r)
+    return [plain, MDP(plain.P, holes, plain.gamma)]
+
+
+def _sound_run(
+    mdp: MDP,
+    algorithm: Algorithm,
+    eta: float,
+    steps: int,
+    schedule: Schedule = CONSTANT,
+    estimator: Estimator | None = None,
+) -> Trace:
+    problem = mdp, algorithm, eta, Stop.at(log10_gap=-100, steps=steps), schedule
+    trace, again = (iterate_policy(*problem, estimator=estimator) for _ in range(2))
+    _expect(trace.status in (Status.CONVERGED, Status.MAX_STEPS), trace.message)
+    _expect(
+        np.array_equal(trace.log10_gap, again.log10_gap),
+        "two runs differ: keep state in `iterate.memory`, and randomness in an estimator's `draw`",
+    )
+    for check in check_run(Evidence(mdp, algorithm, eta, trace, schedule, not estimator)):
+        _expect(check.verdict != Verdict.FAIL, f"{check.check} fails: {check.detail}")
+    return trace
+
+
+def _expect(condition: object, complaint: str) -> None:
+    if not condition:
+        raise AssertionError(complaint)
