@@ -26,7 +26,7 @@ def on_policy(
 
 def ppo(
     clip: float = 0.2,
-    learning_rate: float = 6e-4,
+    learning_rate: float = 1.2e-3,
     envs: int = 8,
     batch: int = 2048,
     epochs: int = 10,

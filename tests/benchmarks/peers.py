@@ -3,7 +3,7 @@
 A method is `weights(xp, policy, advantage, w)`, the unnormalised next policy, for NumPy or JAX.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import jax
@@ -14,17 +14,20 @@ from scipy import sparse
 from scipy.linalg import lapack
 from scipy.sparse.linalg import bicgstab, spsolve
 
-jax.config.update("jax_enable_x64", True)
-
 
 @dataclass(frozen=True)
 class Method:
     weights: object
     needs_visitation: bool = False
+    sigma: float = 0.0
 
 
 def phi_update(phi, eta):
     return Method(lambda xp, policy, advantage, w: policy * phi(xp, eta * advantage))
+
+
+def noisy_npg(eta, sigma):
+    return replace(npg(eta), sigma=sigma)
 
 
 def npg(eta):
@@ -66,14 +69,16 @@ def _scan(P, r, mu, key, method, steps):
         lu = jax.scipy.linalg.lu_factor(jnp.eye(len(r)) - jnp.einsum("sa,sat->st", policy, P))
         value = jax.scipy.linalg.lu_solve(lu, (policy * r).sum(axis=1))
         w = jax.scipy.linalg.lu_solve(lu, mu, trans=1) if method.needs_visitation else None
-        policy = method.weights(jnp, policy, r + P @ value - value[:, None], w)
+        noise = method.sigma * jax.random.normal(key, r.shape) if method.sigma else 0
+        policy = method.weights(jnp, policy, r + P @ value - value[:, None] + noise, w)
         return policy / policy.sum(axis=1, keepdims=True), mu @ value
 
     return jax.lax.scan(step, jnp.full(r.shape, 1 / r.shape[1]), key, length=steps + 1)[1][-1]
 
 
 def jax_loop(mdp, method, steps):
-    return float(_scan(mdp.gamma * mdp.P, mdp.r, mdp.mu, None, method, steps))
+    keys = jax.random.split(jax.random.key(0), steps + 1) if method.sigma else None
+    return float(_scan(mdp.gamma * mdp.P, mdp.r, mdp.mu, keys, method, steps))
 
 
 def jax_batch(mdps, method, steps):

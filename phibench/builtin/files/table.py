@@ -94,7 +94,7 @@ def _cells(body: bytes, delimiter: str, width: int, header_line: int) -> Any:
             pa.py_buffer(body + b"\n"),
             pyarrow.csv.ReadOptions(column_names=names, use_threads=False),
             pyarrow.csv.ParseOptions(
-                delimiter, newlines_in_values=True, invalid_row_handler=on_ragged
+                delimiter=delimiter, newlines_in_values=True, invalid_row_handler=on_ragged
             ),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
         )

@@ -1,0 +1,82 @@
+"""Whole suites, through the command line, and reading a large file."""
+
+import subprocess
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import phibench
+from tests.suites import COMMAND
+
+pytestmark = pytest.mark.speed
+
+TINY = """
+    [[experiment]]
+    name = "tiny"
+    env = {{ name = "random", states = 5, actions = 3 }}
+    seeds = {seeds}
+    stop = {{ steps = 100 }}
+    methods = [{{ phi = ["exp", "sigmoid"], eta = [0.1, 1] }}]
+"""
+LONG = """
+    [[experiment]]
+    name = "long"
+    env = "random"
+    seeds = 40
+    stop = { steps = 200_000 }
+    methods = [{ algorithm = "softmax_pg", eta = 1 }]
+"""
+
+
+def command(*words):
+    subprocess.run([*COMMAND, *map(str, words)], check=True, stdout=subprocess.DEVNULL)
+
+
+def test_help(benchmark, publish):
+    benchmark.pedantic(command, ["--help"], rounds=5)
+    publish()
+
+
+def test_the_paper_suite(benchmark, publish, write):
+    benchmark.pedantic(command, ["run", "paper", "--force"], rounds=2, warmup_rounds=1)
+    publish()
+
+
+@pytest.mark.parametrize("runs", [2000, 20_000])
+def test_tiny_runs(runs, benchmark, publish, write):
+    write("s.toml", TINY.format(seeds=runs // 4))
+    benchmark.pedantic(command, ["run", "s.toml", "--no-report", "--jobs", 1], rounds=1)
+    publish(f"{1000 * benchmark.stats.stats.min / runs:.2f} ms a run, start-up included")
+    assert len(pd.read_csv("reports/s/runs.csv")) == runs
+
+
+def test_a_report_of_2000_runs(benchmark, publish, write):
+    command("run", write("s.toml", TINY.format(seeds=500)), "--no-report")
+    benchmark.pedantic(command, ["report", "reports/s"], rounds=1)
+    publish()
+
+
+def test_two_jobs(benchmark, seconds, publish, write):
+    words = ["run", write("s.toml", LONG), "--no-report", "--force", "--jobs"]
+    benchmark.pedantic(command, [*words, 2], rounds=1)
+    publish(peers={"one job": seconds(lambda: command(*words, 1), 1)[0]})
+
+
+def test_a_million_transitions(benchmark, seconds, publish, tmp_path):
+    mdp, path = phibench.environment("garnet", states=40_000), tmp_path / "m.csv"
+    entries = mdp.transitions.tocoo()
+    state, action = np.divmod(entries.row, 5)
+    columns = {
+        "s": state,
+        "a": action,
+        "to": entries.col,
+        "p": entries.data,
+        "r": mdp.r.flat[entries.row],
+    }
+    pd.DataFrame(columns).to_csv(path, index=False)
+    read = benchmark.pedantic(
+        phibench.environment, ["file"], {"path": path, "gamma": 0.9}, rounds=3
+    )
+    np.testing.assert_allclose(read.r, mdp.r)
+    publish(peers={"pandas.read_csv": seconds(lambda: pd.read_csv(path))[0]})

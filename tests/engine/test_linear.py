@@ -1,0 +1,66 @@
+"""The three kinds of system give the same runs."""
+
+import numpy as np
+import pytest
+from scipy import sparse
+
+from phibench import MDP, environment, solve
+from phibench.engine.linear import solver
+from phibench.engine.linear.pattern import lu_pattern
+from phibench.engine.linear.solver import Solver, pattern_of, system_for
+from phibench.engine.optimum import first_pairs, optimum_of
+from phibench.model import mdp as mdp_module
+
+MODELS = {
+    "garnet": lambda: environment("garnet", states=60, actions=3, branching=3, gamma=0.95),
+    "patient garnet": lambda: environment(
+        "garnet", states=50, actions=2, branching=2, gamma=0.9995
+    ),
+    "slippery grid": lambda: environment("grid_world", size=8, slip=0.25),
+    "deep_sea": lambda: environment("deep_sea", size=9),
+    "forest": lambda: environment("forest", states=140),
+}
+
+
+def in_form(form, mdp, monkeypatch, mu=None):
+    monkeypatch.setattr(mdp_module, "SPARSE_FROM_STATES", 10**9 if form == "Dense" else 1)
+    monkeypatch.setattr(
+        solver, "lu_pattern", (lambda *_: None) if form == "Iterative" else lu_pattern
+    )
+    model = MDP(sparse.csr_array(mdp.transitions), mdp.r, mdp.gamma, mu)
+    rows, first = model.transitions, first_pairs(model)
+    system = system_for(rows, model.gamma, first, pattern_of(rows, first))
+    assert type(system).__name__ == form
+    return model, system
+
+
+@pytest.mark.parametrize("single_start", [False, True])
+@pytest.mark.parametrize("name", MODELS)
+def test_forms_agree_down_to_tiny_gaps(name, single_start, monkeypatch):
+    mdp = MODELS[name]()
+    mu, traces = np.eye(mdp.shape[0])[0] if single_start else None, []
+    for form in ("Dense", "Factored", "Iterative"):
+        model, _ = in_form(form, mdp, monkeypatch, mu)
+        traces.append(solve(model, "exp", 1 / optimum_of(model).delta, log10_gap=-300, steps=900))
+    for trace in traces[1:]:
+        assert trace.log10_gap[-1] < -100
+        np.testing.assert_allclose(trace.log10_gap, traces[0].log10_gap, atol=1e-8, rtol=0)
+
+
+@pytest.mark.parametrize("transposed", [False, True])
+@pytest.mark.parametrize("form", ["Dense", "Factored", "Iterative"])
+def test_each_entry_is_accurate_however_small(form, transposed, monkeypatch):
+    length = 150
+    line = MDP(sparse.eye_array(length, k=1), np.zeros(length), 0.1)  # its last state absorbs
+    system = Solver(in_form(form, line, monkeypatch)[1])
+    system.set_policy(np.ones(length))
+    x = system.solve(np.eye(length)[0 if transposed else -2], transposed)[:-1]
+    powers = 0.1 ** np.arange(length - 1)
+    np.testing.assert_allclose(x, powers if transposed else powers[::-1], rtol=1e-11)
+
+
+def test_a_large_sparse_model_stays_sparse():
+    mdp = environment("garnet", states=20_000)
+    assert sparse.issparse(mdp.transitions)
+    assert optimum_of(mdp).pattern is None
+    assert (np.diff(solve(mdp, "npg", steps=3).log10_gap) < 0).all()

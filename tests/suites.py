@@ -1,0 +1,40 @@
+"""Small suites, as dicts."""
+
+import subprocess
+import sys
+
+import phibench
+
+TINY = {"name": "random", "states": 4, "actions": 3, "gamma": 0.8}
+COMMAND = [sys.executable, "-m", "phibench"]
+
+
+def experiment(**keys):
+    defaults = {
+        "name": "a",
+        "env": TINY,
+        "stop": {"steps": 50},
+        "methods": [{"phi": "exp", "eta": 1}],
+    }
+    return defaults | keys
+
+
+def suite(plugins=(), **keys):
+    return {"plugins": list(map(str, plugins)), "experiment": [experiment(**keys)]}
+
+
+def run(tables, out="out", **options):
+    """In this process, with no report. Return the results, and how many runs were made."""
+    made = []
+    options = {
+        "jobs": 1,
+        "report": False,
+        "on_progress": lambda done, *_: made.append(done),
+    } | options
+    return phibench.run(tables, out, **options), made[-1]
+
+
+def start(*words, **options):
+    """The command line, in a process group of its own."""
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    return subprocess.Popen([*COMMAND, *map(str, words)], start_new_session=True, **pipes | options)

@@ -1,0 +1,219 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from phibench import Algorithm, Prediction, environment, solve
+from phibench.api.single import _algorithm, _resolved
+from phibench.engine.optimum import optimum_of
+from phibench.theory.checks import STATEMENTS, check_run
+from phibench.theory.evidence import Evidence
+from phibench.theory.forecast import forecast_steps
+from phibench.theory.one_step import log_contraction
+from tests.models import mdps, skewed_policy
+
+MODEL = environment("random", states=6, actions=3, gamma=0.8, seed=1)
+
+
+def evidence(mdp, method, eta, schedule="constant", **options):
+    algorithm, schedule = _algorithm(method), _resolved(schedule, "schedule", 0)
+    return Evidence(
+        mdp, algorithm, eta, solve(mdp, algorithm, eta, schedule=schedule, **options), schedule
+    )
+
+
+def verdicts(run):
+    checks = check_run(run)
+    assert all(check.detail for check in checks)
+    return {check.check: check.verdict for check in checks}
+
+
+@pytest.mark.parametrize(
+    ("phi", "eta"), [("exp", 1), ("sigmoid", 30), ("tan", 0.1), ("exp_power", 1)]
+)
+def test_a_deep_run_passes_every_check(phi, eta):
+    assert set(verdicts(evidence(MODEL, phi, eta, gap=1e-200)).values()) == {"pass"}
+
+
+@settings(max_examples=150)
+@given(
+    mdps(most_states=12),
+    st.sampled_from(
+        [
+            "exp",
+            "sigmoid",
+            "poly",
+            "exp_power(5, 3)",
+            "2 + arctan(t)",
+            "t + sqrt(1 + t**2)",
+            "hadamard_pg",
+            "softmax_pg",
+            "projected_q",
+        ]
+    ),
+    st.sampled_from([0.05, 1, 30, 1e4]),
+    st.sampled_from(["constant", "visitation", "geometric(1.1)", "geometric(0.99)"]),
+    st.sampled_from([0, 1, 40, 3000]),
+    st.booleans(),
+)
+def test_no_true_run_fails_wherever_it_stops(mdp, method, eta, schedule, steps, skewed):
+    policy = skewed_policy(mdp, 1) if skewed else None
+    assert (
+        "fail"
+        not in verdicts(
+            evidence(mdp, method, eta, schedule, steps=steps, initial_policy=policy)
+        ).values()
+    )
+
+
+def posing_as_npg(update, mdp=MODEL, steps=3000):
+    """The run of another update, presented as NPG's at η = 1."""
+    return Evidence(mdp, _algorithm("npg"), 1.0, solve(mdp, Algorithm(update), steps=steps))
+
+
+def downhill(it, eta):
+    return it.log_policy - it.advantage
+
+
+def timid(it, eta):
+    return it.log_policy + 0.01 * it.advantage
+
+
+def hasty(it, eta):
+    return it.log_policy + 2 * it.advantage
+
+
+def stalling(it, eta):
+    return it.log_policy + it.advantage * (it.step < 600)
+
+
+def stubborn(it, eta):
+    return np.where(it.advantage < 0, 0.0, -np.inf) if it.step == 0 else it.log_policy
+
+
+def restless(it, eta):
+    """Swings between the two tied arms for ever."""
+    return it.log_policy + it.advantage + np.array([[1.0, 0, 0]]) * (-1) ** it.step
+
+
+def lenient(it, eta):
+    """The worst arm decays more slowly than the second best."""
+    return it.log_policy + np.array([[0, -0.5, -0.4]])
+
+
+def relapsing(it, eta):
+    return it.log_policy + 5 * it.advantage if it.step < 30 else np.zeros_like(it.policy)
+
+
+BANDIT = environment("bandit", rewards=[1, 0.5, 0])
+
+
+@pytest.mark.parametrize(
+    ("check", "run"),
+    [
+        ("ascent", lambda: posing_as_npg(downhill)),
+        ("global_convergence", lambda: posing_as_npg(stubborn)),
+        ("local_linear", lambda: posing_as_npg(stalling)),
+        (
+            "policy_convergence",
+            lambda: posing_as_npg(restless, environment("bandit", rewards=[1, 1, 0]), 101),
+        ),
+        ("exact_rate", lambda: posing_as_npg(hasty)),
+        ("improvement_bound", lambda: posing_as_npg(timid)),
+        ("dynamic_bound", lambda: posing_as_npg(timid)),
+        ("global_linear", lambda: posing_as_npg(relapsing, BANDIT, 60)),
+        ("nonoptimal_ratio", lambda: posing_as_npg(hasty)),
+        ("nonoptimal_ratio", lambda: posing_as_npg(stalling)),
+        (
+            "optimal_ratio",
+            lambda: posing_as_npg(restless, environment("bandit", rewards=[1, 1, 0]), 101),
+        ),
+        ("concentration", lambda: posing_as_npg(lenient, BANDIT, 100)),
+    ],
+)
+def test_a_run_that_breaks_a_statement_fails_it(check, run):
+    assert verdicts(run())[check] == "fail"
+
+
+def test_the_audit_catches_a_wrong_optimum():
+    mdp = environment("random", states=6, actions=3)
+    mdp.derived["optimum"] = replace(optimum_of(mdp), regret=optimum_of(mdp).regret * 1.000001)
+    assert verdicts(evidence(mdp, "exp", 1, steps=5))["evaluation"] == "fail"
+
+
+@pytest.mark.parametrize("phi", ["exp", "sigmoid", "tan"])
+def test_the_two_armed_bandit_meets_theorem_3_5_with_equality(phi):
+    run = evidence(environment("bandit"), phi, 0.5, steps=30)
+    with np.errstate(divide="ignore"):
+        bound = run.log_sup_gap[0] + np.cumsum(log_contraction(run))
+    np.testing.assert_allclose(bound, run.log_sup_gap[1:], rtol=1e-12)
+
+
+def test_a_false_plateau_is_inconclusive():
+    bandit = environment("bandit", rewards=[1, 0.9, 0.8])
+    run = evidence(bandit, "exp", 1, gap=1e-30, initial_policy=[0.5, 1e-40, 0.5])
+    assert run.trace.log_rate[-1] == pytest.approx(-0.2)
+    assert verdicts(run)["exact_rate"] == "inconclusive"
+
+
+@pytest.mark.parametrize(
+    ("method", "options", "excluded"),
+    [
+        ("exp", {"mu": [1, 0, 0, 0, 0, 0]}, {"local_linear", "exact_rate", "global_linear"}),
+        ("exp(cbrt(t))", {}, {"policy_convergence", "exact_rate"}),
+        ("exp", {"schedule": "visitation"}, {"concentration"}),
+        (
+            "exp",
+            {"schedule": "geometric"},
+            {"local_linear", "policy_convergence", "exact_rate", "global_linear", "concentration"},
+        ),
+        ("exp(-t)", {}, {statement.name for statement in STATEMENTS}),
+    ],
+)
+def test_what_lacks_an_assumption_is_not_applicable(method, options, excluded):
+    options = dict(options)
+    mdp = MODEL.with_mu(options.pop("mu", None))
+    found = verdicts(evidence(mdp, method, 1, steps=100, **options))
+    assert {check for check, verdict in found.items() if verdict == "not_applicable"} == excluded
+
+
+def test_the_rate_under_a_step_that_varies_by_state():
+    assert verdicts(evidence(MODEL, "poly", 0.05, "visitation", gap=1e-100))["exact_rate"] == "pass"
+
+
+@pytest.mark.parametrize(
+    ("method", "eta", "wrong"),
+    [
+        ("softmax_pg", 3, Prediction(slope=-2)),
+        ("escort_pg", 0.1, Prediction(slope=-1)),
+        ("hadamard_pg", 0.1, Prediction(log_rate=-0.5)),
+        ("hadamard_pg", 0.1, Prediction(finite=True)),
+    ],
+)
+def test_baselines_are_held_to_their_own_prediction(method, eta, wrong):
+    run = evidence(BANDIT, method, eta, gap=1e-100, steps=1_000_000)
+    assert verdicts(run)["own_prediction"] == "pass"
+    boastful = replace(run.algorithm, prediction=lambda limit, eta: wrong)
+    assert verdicts(replace(run, algorithm=boastful))["own_prediction"] == "fail"
+
+
+@pytest.mark.parametrize("id", ["Taxi-v4", "FrozenLake8x8-v1"])
+@pytest.mark.parametrize("uniform", [False, True])
+def test_models_full_of_ties_reach_tiny_gaps_with_no_failure(id, uniform):
+    mdp = environment("gymnasium", id=id, gamma=0.99)
+    run = evidence(mdp.with_mu(None) if uniform else mdp, "npg", 1, gap=1e-50)
+    assert run.trace.status == "converged"
+    assert "fail" not in verdicts(run).values()
+
+
+@pytest.mark.parametrize(
+    ("method", "eta", "schedule"),
+    [("exp", 1, "constant"), ("tan", 0.1, "visitation"), ("hadamard_pg", 0.05, "constant")],
+)
+def test_the_forecast_is_close(method, eta, schedule):
+    run = evidence(MODEL, method, eta, schedule, gap=1e-40)
+    assert forecast_steps(MODEL, run.algorithm, eta, -40, run.schedule) == pytest.approx(
+        run.trace.steps, rel=0.05
+    )
