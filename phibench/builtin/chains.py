@@ -78,6 +78,7 @@ def deep_sea(size: int = 10, gamma: float = 0.99) -> MDP:
             treasure = row == column == size - 1
             yield s, 0, index.get((row + 1, max(column - 1, 0)), end), 1, 0
             yield s, 1, index.get((row + 1, column + 1), end), 1, treasure - 0.01 / size
+        yield end, 0, end, 1, 0
 
     rows = [("." * (row + 1) if row else "S").ljust(size, "#") for row in range(size)]
     grid = Grid(rows, cells, [(1, -1), (1, 1)])

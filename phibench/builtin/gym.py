@@ -41,7 +41,9 @@ def gymnasium(id: str, gamma: float | None = None, options: Mapping[str, Any] | 
                     yield s, a, end if terminated else index[successor], probability, reward
 
     listed = list(outcomes())
-    states = [*index, "end"] if any(outcome[2] == end for outcome in listed) else list(index)
+    states = list(index)
+    if any(outcome[2] == end for outcome in listed):
+        states, listed = [*states, "end"], [*listed, (end, 0, end, 1.0, 0.0)]
     start = getattr(env, "initial_state_distrib", None)
     mu = None if start is None else np.pad(np.asarray(start), (0, len(states) - len(start)))
     actions = range(max(outcome[1] for outcome in listed) + 1)

@@ -10,7 +10,8 @@ import numpy as np
 from phibench.engine.assemble import assemble
 from phibench.engine.ending import ending
 from phibench.engine.jit import entry
-from phibench.engine.linear.solver import form_of, gains_from_guess, system_for
+from phibench.engine.linear.dense import Dense, keep_pairs
+from phibench.engine.linear.solver import System, form_of, gains_from_guess, system_for
 from phibench.engine.loop import advance
 from phibench.engine.noise import Noise
 from phibench.engine.optimum import optimum_of
@@ -29,7 +30,7 @@ from phibench.model.stop import Stop
 from phibench.model.trace import Trace
 
 CHUNK_SECONDS = 0.1  # Ctrl-C is heard only between chunks
-REBUILD_STEPS, REBUILD_SECONDS = 15, 2e-4  # roughly what taking up a new problem costs
+REBUILD_STEPS, REBUILD_SECONDS = 8, 2e-4  # roughly what taking up a new problem costs
 MOST_FOLLOWED = 12  # tied actions whose probabilities are recorded
 
 _NO_NOISE = np.empty((0, 0))
@@ -79,6 +80,7 @@ class _Run:
         self.cursor = initial_cursor(rule.settings)
         problem = whole_problem(mdp)
         self.tape = blank_tape(problem, rule.settings.last_step, _followed_pairs(mdp))
+        self.system = _system_of(problem)
         self._take_up(problem, log_policy)
         self._view = self._iterate()
         self._chunk = 1 if rule.remark else max(1, int(0.01 / _seconds_per_step(problem)))
@@ -124,11 +126,14 @@ class _Run:
         if new is not old:
             kept = np.searchsorted(old.pair, new.pair)
             self.tape.followed[:] = np.searchsorted(kept, self.tape.followed)
+            if new.matrix is old.matrix and isinstance(self.system, Dense):
+                self.system = keep_pairs(self.system, kept, new.first)
+            else:
+                self.system = _system_of(new)
             self._take_up(new, work.log_policy[kept] + work.lost[kept])
 
     def _take_up(self, problem: Problem, log_policy: Floats) -> None:
         self.problem = problem
-        self.system = system_for(problem.rows, problem.discount, problem.first, problem.pattern)
         value, guessing = optimum_of(self.mdp).value, gains_from_guess(self.system)
         self.work = new_work(problem, log_policy, self.rule.settings.eta, value, guessing)
         plan_snapshots(self.tape, problem, self.cursor)
@@ -171,9 +176,17 @@ class _Run:
                 function.in_python(*arguments[role])
 
 
+def _system_of(problem: Problem) -> System:
+    return system_for(problem.rows, problem.discount, problem.first, problem.pattern)
+
+
 def _seconds_per_step(problem: Problem) -> float:
     """A rough estimate that is the same on every machine."""
-    return 1e-7 + 1e-8 * problem.pairs + 2e-10 * problem.rows.size
+    return (
+        1e-7
+        + 1e-8 * problem.pairs
+        + 2e-10 * problem.pairs * problem.matrix.size / problem.matrix.shape[0]
+    )
 
 
 def _followed_pairs(mdp: MDP) -> Ints:

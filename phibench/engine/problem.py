@@ -14,7 +14,8 @@ from phibench.model.mdp import MDP
 class Problem:
     """With T = discount·rows, the error e = V* − V^π solves (I − T_π)e = Σ_a π·regret."""
 
-    rows: Matrix  # one per pair
+    matrix: Matrix
+    row: Ints  # per pair: its row of the matrix, which may have more
     discount: float
     pattern: Pattern | None
     first: Ints  # the pairs of state s are first[s]:first[s + 1]
@@ -24,6 +25,11 @@ class Problem:
     available: Bools  # per pair
     start_weight: Floats  # per pair: the MDP's own μ(s)
     settled: Ints  # the one pair of each state that has been eliminated
+
+    @property
+    def rows(self) -> Matrix:
+        """One per pair."""
+        return self.matrix if len(self.row) == self.matrix.shape[0] else self.matrix[self.row]
 
     @property
     def states(self) -> int:
@@ -37,7 +43,8 @@ class Problem:
 def whole_problem(mdp: MDP) -> Problem:
     optimum = optimum_of(mdp)
     return Problem(
-        rows=mdp.transitions,
+        matrix=mdp.transitions,
+        row=np.arange(mdp.r.size),
         discount=mdp.gamma,
         pattern=optimum.pattern,
         first=first_pairs(mdp),

@@ -12,7 +12,7 @@ from phibench.engine.problem import Problem
 from phibench.model.arrays import Bools, Floats, Matrix
 
 LOG_NEGLIGIBLE = np.log(1e-13)  # of the gap, at worst; the bounds below have a slack of thousands
-LEAST_SHARE_SETTLED = 0.1  # fewer states do not pay for their elimination
+LEAST_SHARE_SETTLED = 0.15  # fewer states do not pay for their elimination
 MOST_SPARSE_SOLVES = 64  # the complement is dense, and costs one solve per live state
 
 
@@ -64,7 +64,7 @@ def _negligible(problem: Problem, log_policy: Floats, dynamics: Dynamics) -> Boo
 def _with_pairs(problem: Problem, keep: Bools) -> Problem:
     return replace(
         problem,
-        rows=problem.rows[keep],
+        row=problem.row[keep],
         first=np.concatenate([[0], np.cumsum(keep)])[problem.first],
         pair=problem.pair[keep],
         regret=problem.regret[keep],
@@ -81,15 +81,17 @@ def _without_settled_states(problem: Problem) -> Problem:
     counts = np.diff(problem.first)
     settled = (counts == 1) & (problem.regret[problem.first[:-1]] == 0)
     live = ~settled
-    most = MOST_SPARSE_SOLVES if sparse.issparse(problem.rows) else problem.states
+    most = MOST_SPARSE_SOLVES if sparse.issparse(problem.matrix) else problem.states
     if not 0 < np.count_nonzero(live) <= min(most, (1 - LEAST_SHARE_SETTLED) * problem.states):
         return problem
-    leaving = problem.discount * problem.rows[problem.first[:-1][settled]]
+    leaving = problem.discount * problem.matrix[problem.row[problem.first[:-1][settled]]]
     exits = _solve_columns(leaving[:, settled], leaving[:, live])
     rest = _with_pairs(problem, np.repeat(live, counts))
+    rows = rest.rows
     return replace(
         rest,
-        rows=problem.discount * (rest.rows[:, live] + rest.rows[:, settled] @ exits),
+        matrix=problem.discount * (rows[:, live] + rows[:, settled] @ exits),
+        row=np.arange(rest.pairs),
         discount=1.0,
         pattern=None,
         first=rest.first[np.append(live, True)],

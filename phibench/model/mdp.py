@@ -160,6 +160,8 @@ class MDP:
         if not len(ends):
             return rows
         self.r[ends, 0] = 0
+        named = ", ".join(str(self.states[s]) for s in ends[:5]) + ", …" * (len(ends) > 5)
+        self.notes.append(f"With no way out, these states absorb with reward 0: {named}.")
         loops = (np.ones(len(ends)), (ends * self.shape[1], ends))
         return rows + sparse.csr_array(loops, shape=rows.shape)
 

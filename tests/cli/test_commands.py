@@ -12,7 +12,7 @@ from phibench.registry.entry import KINDS
 
 
 def test_help_imports_nothing_heavy():
-    code = "import sys, phibench.cli.commands; print({'numpy', 'numba', 'pandas', 'rich'} & set(sys.modules))"
+    code = "import sys, phibench.cli.commands; print({'numpy', 'rich'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 

@@ -9,7 +9,8 @@ from phibench import InputError
 from phibench.store.folder import Folder
 from tests.suites import TINY, experiment, run, suite
 
-DESIGNED = "run_id experiment env seed method eta status steps gap log10_gap v_star delta log_rate_predicted log_rate_measured seconds"
+DESIGNED = "run_id experiment env seed method eta status steps gap log10_gap v_star delta "
+DESIGNED += "log_rate_predicted log_rate_measured seconds"
 
 
 def test_what_is_stored_is_what_was_run(write):

@@ -1,5 +1,6 @@
 """Numbers as people write them: 0.5, 0,5, 1/2, 50%, 1,000.5."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -70,7 +71,8 @@ def _parsed(table: Table, role: str, column: Any, decimal: str) -> Floats:
 
 
 def _number(text: str) -> float | None:
-    top, _, bottom = text.replace("%", "/100").partition("/")
+    ungrouped = re.sub(r"(?<=\d)\s(?=\d{3}\b(?!/))", "", text)
+    top, _, bottom = ungrouped.replace("%", "/100").partition("/")
     try:
         return float(top) / float(bottom or 1)
     except (ValueError, ZeroDivisionError):

@@ -43,7 +43,7 @@ def _labelled(cells: Any, kind: str, match_case: bool | None) -> tuple[list[Any]
         return numbers.tolist(), index[codes]
     labels: dict[str, tuple[int, str]] = {}
     merged = []
-    for text in texts.to_pylist():
+    for text in pc.utf8_normalize(texts, "NFC").to_pylist():
         key = " ".join((text if match_case else text.casefold()).split())
         if key.isdigit() and not match_case:
             key = key.lstrip("0")

@@ -36,6 +36,14 @@ def dense_system(rows: Floats, discount: float, first: Ints) -> Dense:
     return Dense(first, discounted, *matrices, padded(states), padded(states), np.array([2**40]))
 
 
+def keep_pairs(system: Dense, kept: Ints, first: Ints) -> Dense:
+    """The system for some of its pairs, in the same memory and with the same inverse."""
+    for start in range(0, len(kept), 64):
+        block = kept[start : start + 64]
+        system.rows[start : start + len(block)] = system.rows[block]
+    return system._replace(first=first)
+
+
 @implements(contract.set_policy, Dense)
 def set_policy(system: Dense, policy: Floats) -> None:
     states, width = len(system.first) - 1, system.rows.shape[1]
