@@ -4,7 +4,7 @@ The search is seeded, so a second call asks for the same runs, and finds them st
 """
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -40,6 +40,7 @@ Table = dict[str, Any]
 class Tuned:
     results: Results  # of the winners, on the seeds that they were not tuned on
     suite: Path  # which reproduces them
+    cautions: list[str]
 
 
 @dataclass
@@ -60,6 +61,15 @@ class _Search:
             "seeds": seeds,
             "methods": [filled(self.method, pick)],
         }
+
+    def cautions(self) -> Iterator[str]:
+        """A best value at the end of its range says only that the range was too short."""
+        for name, span in ranges_of(self.method).items():
+            best, warp = self.study.best_params[name], np.log if span.log else float
+            if not 0.02 < (warp(best) - warp(span.low)) / (warp(span.high) - warp(span.low)) < 0.98:
+                keys = ("label", "phi", "expression", "algorithm")
+                label = next(self.method[key] for key in keys if key in self.method)
+                yield f"{self.experiment['name']}: the best {name} of {label} ends its range."
 
     def winner(self) -> Table:
         return filled(self.method, lambda name, span: _rounded(self.study.best_params[name]))
@@ -98,7 +108,9 @@ def tune(
         results = _execute(suite_from(final, path, tomli_w.dumps(final)), folder, workers, True)
         draw_report(folder, results, local.results)
         folder.add(TUNED_SUITE, tomli_w.dumps(_relocated(final, path, folder.path)).encode())
-    return Tuned(results, folder.path / TUNED_SUITE)
+    return Tuned(
+        results, folder.path / TUNED_SUITE, [text for s in searches for text in s.cautions()]
+    )
 
 
 def _halves(experiment: Table) -> tuple[list[int], list[int]]:

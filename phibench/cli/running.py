@@ -51,6 +51,8 @@ def tune(source: str, out: Path | None, **options: Any) -> int:
             source, out, on_trial=lambda done, trials: show("Tuning", done, trials), **options
         )
     _summarise(tuned.results)
+    for caution in tuned.cautions:
+        say(caution, _STYLES["caution"])
     say(f"\nThe winners, on seeds that they were not tuned on: {tuned.suite}")
     say(f"Report: {tuned.suite.parent / PAGE}")
     return 0 if tuned.results.ok else 1

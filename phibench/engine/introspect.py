@@ -3,6 +3,7 @@
 import dis
 import sys
 from collections.abc import Callable, Hashable
+from functools import lru_cache
 from numbers import Number
 from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
 from typing import Any
@@ -17,7 +18,7 @@ _UNCHANGING = (
     *(Number, np.generic, str, bytes, type(None), type),
     *(np.ufunc, type(np.sum), BuiltinFunctionType, FunctionType, ModuleType),
 )
-DEEPEST = 12  # calls; it also ends recursion, which numba could not compile anyway
+MOST_HELPERS = 100  # more mean a call into some library, which numba could not compile anyway
 
 
 def fields_read(function: Callable[..., Any]) -> frozenset[str]:
@@ -41,25 +42,30 @@ def fields_read(function: Callable[..., Any]) -> frozenset[str]:
     return frozenset(fields)
 
 
-def fingerprint(value: Any, names: tuple[str, ...] = (), depth: int = 0) -> Hashable:
+def fingerprint(subject: Any) -> Hashable:
     """Equal for two functions that compile to the same code. numba freezes all that they read."""
-    if depth > DEEPEST:
-        return None
-    value = getattr(value, "py_func", value)  # a function that the user has compiled
-    if isinstance(value, np.ndarray):
-        return value.shape, value.dtype, value.tobytes()
-    if isinstance(value, tuple):
-        return type(value), *(fingerprint(item, names, depth + 1) for item in value)
-    if not is_users(value):
-        # Any other object may have changed inside, so it equals nothing.
-        return (type(value), value) if isinstance(value, _UNCHANGING) else object()
-    if isinstance(value, ModuleType):
-        members = named(vars(value), names).values()
-        return tuple(fingerprint(member, names, depth + 1) for member in members)
-    names = names_in(value.__code__)
-    defaults = value.__defaults__, tuple((value.__kwdefaults__ or {}).items())
-    parts = (*named(value.__globals__, names).values(), *closure_of(value), defaults)
-    return value.__code__, *(fingerprint(part, names, depth + 1) for part in parts)
+    seen: dict[tuple[int, tuple[str, ...]], int] = {}
+
+    def of(value: Any, names: tuple[str, ...]) -> Hashable:
+        value = getattr(value, "py_func", value)  # a function that the user has compiled
+        if isinstance(value, np.ndarray):
+            return value.shape, value.dtype, value.tobytes()
+        if isinstance(value, tuple):
+            return type(value), *(of(item, names) for item in value)
+        if not is_users(value) or len(seen) > MOST_HELPERS:
+            is_known = isinstance(value, _UNCHANGING) and not is_users(value)
+            return (type(value), value) if is_known else object()  # which equals nothing
+        names = names if isinstance(value, ModuleType) else names_in(value.__code__)
+        if (id(value), names) in seen:
+            return seen[id(value), names]
+        seen[id(value), names] = len(seen)
+        if isinstance(value, ModuleType):
+            return of(tuple(named(vars(value), names).values()), names)
+        defaults = value.__defaults__, tuple((value.__kwdefaults__ or {}).items())
+        parts = (*globals_of(value).values(), *closure_of(value), defaults)
+        return value.__code__, of(parts, names)
+
+    return of(subject, ())
 
 
 def is_users(value: Any) -> bool:
@@ -76,6 +82,18 @@ def names_in(code: CodeType) -> tuple[str, ...]:
         name for part in code.co_consts if isinstance(part, CodeType) for name in names_in(part)
     )
     return (*code.co_names, *inner)
+
+
+def globals_of(function: FunctionType) -> dict[str, Any]:
+    """Those that it loads. The `exp` of `np.exp` is none, even if its module has such a name."""
+    return named(function.__globals__, _global_names(function.__code__))
+
+
+@lru_cache(maxsize=1024)
+def _global_names(code: CodeType) -> tuple[str, ...]:
+    own = (step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL")
+    inner = (_global_names(part) for part in code.co_consts if isinstance(part, CodeType))
+    return sum(inner, tuple(own))
 
 
 def named(namespace: dict[str, Any], names: tuple[str, ...]) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from types import FunctionType
@@ -49,7 +50,10 @@ def entry(function: Any, argument_types: tuple[Any, ...]) -> Callable[..., Any]:
     named = FunctionType(function.__code__, function.__globals__)
     # numba names its cache file after the function, and would miss edits in other files.
     named.__qualname__ = f"{function.__name__}_{_source_digest()}"
-    return numba.njit(named, cache=True, nogil=True, **OPTIONS).compile(argument_types)
+    dispatcher = numba.njit(named, nogil=True, **OPTIONS)
+    with suppress(RuntimeError):  # neither the package nor the user's cache folder is writable
+        dispatcher.enable_caching()
+    return dispatcher.compile(argument_types)
 
 
 def call(function: Any, *arguments: Any) -> Any:

@@ -81,8 +81,8 @@ def _at_equal_slope(
     if not ahead:
         slope, ratio = min(ratios.items(), key=lambda item: item[1].most)
         return (
-            f"{focus} is no better than {rival}: at no equal slope is it clearly ahead, and at its "
-            f"best, cη = {slope:g}, it has {_times(ratio, what)}."
+            f"{focus} is no better than {rival}: at no equal slope is it surely 5% ahead, and at "
+            f"its best, cη = {slope:g}, it has {_times(ratio, what)}."
         )
     slope, ratio = min(ahead.items(), key=lambda item: item[1].most)
     lead = f"{focus} is ahead of {rival} at equal slope cη = {slope:g}, with {_times(ratio, what)}"

@@ -13,6 +13,7 @@ from phibench.model.errors import require
 from phibench.model.stop import Status
 from phibench.store.results import Results
 
+MOST_NAMED = 8  # curves in one plot
 RunRow: TypeAlias = SimpleNamespace  # a row of `Results.runs`, and the `unit` that it is paired by
 
 
@@ -132,8 +133,8 @@ class Case:
         """All the series if they are few, else the top of the ranking; in the suite's order."""
         if len(self.series) <= most:
             return self.series
-        chosen = set(map(id, self.ranking[:most]))
-        return [series for series in self.series if id(series) in chosen]
+        order = list(self.by_method)
+        return sorted(self.ranking[:most], key=lambda series: order.index(series.method))
 
 
 def cases_of(results: Results, kind: str = "tabular") -> list[Case]:

@@ -13,7 +13,7 @@ from phibench.report.cases import Case, RunRow, Series, cost, is_finished
 EQUAL_STEP, EQUAL_SLOPE, TUNED = "equal step", "equal slope", "tuned step"
 AS_GIVEN = "own step"  # each method has one step size, and no two are alike
 LEVEL = 0.95
-MARGIN = math.log10(1.02)  # a lead smaller than this is no lead
+MARGIN = math.log10(1.05)  # a lead smaller than this is no lead
 
 Pair = tuple[RunRow, RunRow]
 

@@ -1,6 +1,7 @@
 """From a figure's plan to its files."""
 
 import io
+import math
 from typing import Any
 
 import pandas as pd
@@ -10,7 +11,7 @@ from phibench.report.cases import Case, Series
 from phibench.report.figures import Panel
 from phibench.report.plots import bounds, curves, learning, noise, policies, rates, steps
 from phibench.report.plots.axes import data_of
-from phibench.report.plots.style import as_text, series_label, styled
+from phibench.report.plots.style import as_text, series_label, styled, with_symbols
 from phibench.report.sections import FigurePlan
 from phibench.store.tables import as_csv
 from phibench.suite.schema import ReportTable
@@ -43,7 +44,10 @@ def _compose(options: ReportTable, plan: FigurePlan) -> Figure:
     rows, columns = len(plan.panels), len(plan.panels[0])
     width = options.width * (0.7 if columns == 1 and rows > 1 else 1)
     row_height = options.width * {1: 0.48 if rows == 1 else 0.3, 2: 0.33}.get(columns, 0.28)
-    figure = Figure((width, options.height or rows * row_height + 0.2), layout="constrained")
+    figure = Figure(
+        (width, options.height or rows * row_height + (0.45 if rows == 1 else 0.2)),
+        layout="constrained",
+    )
     grid = figure.add_gridspec(rows, columns)
     legend: dict[str, Any] = {}
     for row, panels in enumerate(plan.panels):
@@ -52,7 +56,7 @@ def _compose(options: ReportTable, plan: FigurePlan) -> Figure:
             _PLOTS[panel.plot](plan.results, ax=ax, **panel.arguments)
             if panel.title:
                 ax.set_title(_title(plan, panel))
-            if column:
+            if column and ax.get_ylabel() == figure.axes[-1 - column].get_ylabel():
                 ax.set_ylabel("")
             handles, labels = ax.get_legend_handles_labels()
             legend |= dict(zip(labels, handles, strict=True))
@@ -61,14 +65,15 @@ def _compose(options: ReportTable, plan: FigurePlan) -> Figure:
     if legend and rows * columns == 1:
         figure.legend(legend.values(), legend, loc="outside right center")
     elif legend:
-        across = 4 if max(map(len, legend)) < 36 else 3
+        most = 5 if max(map(len, legend)) < 30 else 3
+        across = math.ceil(len(legend) / math.ceil(len(legend) / most))
         figure.legend(legend.values(), legend, loc="outside lower center", ncols=across)
     return figure
 
 
 def _title(plan: FigurePlan, panel: Panel) -> str:
     if not isinstance(panel.title, Series):
-        return as_text(panel.title)
-    shown = [other.title for other in plan.panels[0] if isinstance(other.title, Series)]
-    separator = "\n" if len(shown) > 3 else ", "
+        return with_symbols(as_text(panel.title))
+    shown = [other.title for row in plan.panels for other in row if isinstance(other.title, Series)]
+    separator = "\n" if len(plan.panels[0]) > 3 else ", "
     return series_label(plan.results, Case("", "", "", shown), panel.title, separator)

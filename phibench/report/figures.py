@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from phibench.report.cases import Case, RunRow, Series
+from phibench.report.cases import MOST_NAMED, Case, RunRow, Series
 from phibench.report.comparison import contrasts_of, step_grid
 
 MOST_SETTINGS = 12  # panels of a figure
 MOST_DETAILED = 4  # methods that get a column of their own
+WIDEST_SMALL_GRID = 7  # cells; the arrows of a wider one need a figure of their own
 FEWEST_FOR_SCATTER = 10  # runs
 FEWEST_FOR_INTERVALS = 6  # MDPs
 
@@ -42,6 +43,8 @@ def overviews(all_cases: list[Case], focus: str | None) -> Iterator[Planned]:
 
     steps = {series.step_name for case in cases for series in case.series}
     common = f", at {next(iter(steps))}" * (len(steps) == 1)
+    crowded = len(cases[0].series) > MOST_NAMED
+    best = " The leading methods, each at its best step; the rest in grey." * crowded
     band = " The median over runs, between the quartiles." * (
         len(runs) > len(cases) * len(cases[0].series)
     )
@@ -50,8 +53,8 @@ def overviews(all_cases: list[Case], focus: str | None) -> Iterator[Planned]:
     )
     yield (
         "gap",
-        f"The gap to the optimal value{common}.{band}{cross}{left_out}",
-        per_setting("plot_gap"),
+        f"The gap to the optimal value{common}.{best}{band}{cross}{left_out}",
+        per_setting("plot_gap", brief=crowded and len(cases) > 1),
         runs,
     )
     if any(run.loglog_slope_predicted < 0 for run in runs):
@@ -108,12 +111,15 @@ def details(case: Case) -> Iterator[Planned]:
             if run.log_rate_predicted < 0 and 0 < run.log_rate_measured / run.log_rate_predicted < 2
         ],
     )
-    yield from columns(
-        "policy",
-        "Top: the distance to the last policy. Bottom: that policy.",
-        ["plot_policy_distance", "plot_policy"],
-        firsts,
-    )
+    if firsts[0][1].grid_width > WIDEST_SMALL_GRID:
+        caption = "The distance to the last policy."
+        yield from columns("distance", caption, ["plot_policy_distance"], firsts)
+        maps = [Panel("plot_policy", {"run_id": run.run_id}, series) for series, run in firsts]
+        panels = [row for row in (maps[:2], maps[2:]) if row]
+        yield "policy", f"The last policy.{source}", panels, [run for _, run in firsts]
+    else:
+        caption = "Top: the distance to the last policy. Bottom: that policy."
+        yield from columns("policy", caption, ["plot_policy_distance", "plot_policy"], firsts)
     yield from columns(
         "ties",
         "The probabilities of tied optimal actions, in up to six states.",

@@ -45,16 +45,15 @@ def _capped(texts: list[str]) -> list[str]:
 
 def _ranking(case: Case) -> str:
     def entry(series: Series) -> str:
-        cost, step = series.median_cost, series.step_name
-        if cost == math.inf:
-            return f"{series.method} ({step}, unfinished)"
-        return f"{series.method} ({step}, {power(cost) if by_gap else f'{10**cost:,.0f}'})"
+        cost = series.median_cost
+        value = "unfinished" if cost == math.inf else power(cost) if by_gap else f"{10**cost:,.0f}"
+        return f"{series.method} at {series.step_name}: {value}"
 
     by_gap = math.isnan(case.log10_target)
     measure = "last gap" if by_gap else f"steps to a gap of {power(case.log10_target)}"
     rest = len(case.ranking) - MOST_RANKED
-    entries = ", ".join(map(entry, case.ranking[:MOST_RANKED])) + f", and {rest} more" * (rest > 0)
-    return f"{case.name}, ranked by median {measure}: {entries}."
+    entries = "; ".join(map(entry, case.ranking[:MOST_RANKED])) + f"; and {rest} more" * (rest > 0)
+    return f"{case.name}, ranked by median {measure}. {entries}."
 
 
 def _neural_ranking(case: Case) -> str:

@@ -29,6 +29,7 @@ _THEORY = (
 )
 _TRAILING = (
     *_THEORY,
+    "grid_width",
     "kind",
     "setting",
     "noise",

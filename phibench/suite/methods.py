@@ -44,12 +44,23 @@ def methods_of(table: dict[str, Any], registry: Registry, folder: Path) -> Itera
             plain if label is None else label + f" ({', '.join(differences)})" * bool(differences)
         )
         rule, function = _built(algorithm, registry), _built(phi, registry)
-        latex = None if label or (phi and algorithm) else getattr(rule or function, "latex", None)
-        latex = latex and ", ".join([f"${latex}$", *(text.replace("$", r"\$") for text in extras)])
+        parts = (algorithm, rule), (phi, function), (schedule, None)
+        latex = None if label else _latex([(choice, built) for choice, built in parts if choice])
         function = function or getattr(rule, "phi", None)
         for estimator, (eta, slope) in product(estimators, steps):
             eta = eta or _eta(function, slope)
             yield Method(name, latex, phi, algorithm, schedule, eta, slope, estimator)
+
+
+def _latex(parts: list[tuple[Choice, Any]]) -> str | None:
+    """The method's name in figures, if any of its parts has one."""
+    names = [
+        (getattr(built, "latex", None), str(choice).replace("$", r"\$")) for choice, built in parts
+    ]
+    is_typeset = any(latex for latex, _ in names)
+    return (
+        ", ".join(f"${latex}$" if latex else text for latex, text in names) if is_typeset else None
+    )
 
 
 def _parts(

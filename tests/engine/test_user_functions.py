@@ -7,6 +7,8 @@ from scipy import special
 from phibench import MDP, Algorithm, Phi, Schedule, environment, solve
 from phibench.engine.introspect import fields_read
 from phibench.model.errors import blame
+from phibench.model.trainer import Trainer
+from phibench.registry.catalogue import installed
 
 MODEL = environment("random", states=5, actions=3)
 SCALE = 1.0
@@ -26,6 +28,10 @@ def with_branches(t):
     return np.exp(t) / (1 + np.exp(t))
 
 
+def recursive(t):
+    return 1 / helper(t) if t >= 0 else 1 - recursive(-t)
+
+
 class Logistic:
     def __call__(self, t):
         return float(special.expit(t))
@@ -38,6 +44,7 @@ class Logistic:
         (with_branches, True),
         (special.expit, False),
         (Logistic(), False),
+        (recursive, False),
     ],
 )
 def test_ordinary_python_is_the_built_in_sigmoid(function, is_native):
@@ -171,3 +178,14 @@ def test_underflow_is_never_convergence():
     P[:2, 1] = P[:2, 0]
     mdp = MDP(P, [[0, 0], [0, 0], [0, 1]], 1e-200, mu=[1, 0, 0], layout="sas")
     assert solve(mdp, "exp", log10_gap=-500).status == "nonfinite"
+
+
+@pytest.mark.parametrize("kind", ["phi", "algorithm", "schedule", "estimator"])
+def test_every_built_in_compiles(kind):
+    for entry in installed().entries(kind):
+        built = entry.build({name: 1 for name, p in entry.parameters.items() if p.is_required})
+        if entry.plugin.name == "phibench" and not isinstance(built, Trainer):
+            method, options = (
+                (built, {}) if kind in ("phi", "algorithm") else ("exp", {kind: built})
+            )
+            assert solve(MODEL, method, 0.01, steps=2, **options).message == ""

@@ -35,10 +35,22 @@ def data_of(ax: Axes) -> list[pd.DataFrame]:
     return _drawn.get(ax, [])
 
 
+class _Decades(MaxNLocator):
+    """Whole exponents; within a decade or so, round numbers."""
+
+    def tick_values(self, vmin: float, vmax: float) -> Any:
+        if abs(vmax - vmin) > 2 or max(abs(vmin), abs(vmax)) > 300:
+            return super().tick_values(vmin, vmax)
+        if abs(vmax - vmin) < 0.7:
+            values = MaxNLocator(4, steps=[1, 2, 5, 10]).tick_values(10**vmin, 10**vmax)
+            return np.log10([value for value in values if value > 0])
+        return (np.arange(np.floor(vmin), vmax + 1)[:, None] + np.log10([1, 3])).ravel()
+
+
 def in_powers(axis: Axis) -> None:
     """Label an axis of log10 values as powers of ten: the numbers themselves may underflow."""
-    axis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 4, 5, 10], min_n_ticks=2))
-    axis.set_major_formatter(FuncFormatter(_power))
+    axis.set_major_locator(_Decades(5, integer=True, steps=[1, 2, 4, 5, 10]))
+    axis.set_major_formatter(FuncFormatter(lambda exponent, _: _power(exponent, axis)))
 
 
 def in_steps(ax: Axes, logarithmic: bool = False) -> None:
@@ -57,9 +69,10 @@ def log10_or_nan(values: Floats) -> Floats:
         return np.where(values > 0, np.log10(values), np.nan)
 
 
-def _power(exponent: float, position: int) -> str:
-    if abs(exponent - round(exponent)) > 1e-9 and abs(exponent) < 300:
-        return f"{10**exponent:.3g}"
+def _power(exponent: float, axis: Axis) -> str:
+    if np.ptp(axis.get_view_interval()) <= 2 and abs(exponent) < 300:
+        digits, _, power = f"{10**exponent:.4g}".partition("e")
+        return rf"${digits} \cdot 10^{{{int(power)}}}$" if power else digits
     return f"$10^{{{exponent + 0:.6g}}}$"
 
 

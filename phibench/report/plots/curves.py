@@ -7,23 +7,28 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
 from phibench.model.arrays import Floats
-from phibench.report.cases import Case, Series, only_case
+from phibench.report.cases import MOST_NAMED, Case, Series, only_case
 from phibench.report.plots.axes import GAP, axes_or_new, in_powers, in_steps, note_data
-from phibench.report.plots.style import FAINT, line_of, series_label
+from phibench.report.plots.style import FAINT, line_of, method_label, series_label
 from phibench.store.results import Results
 
-MOST_NAMED = 8
 BAND = 25, 50, 75
 _OPTIMAL = -1e300  # stands for a gap of exactly 0 in percentiles
 
 
 def plot_gap(
-    results: Results, ax: Axes | None = None, *, log_steps: bool | None = None, **where: Any
+    results: Results,
+    ax: Axes | None = None,
+    *,
+    log_steps: bool | None = None,
+    brief: bool = False,
+    **where: Any,
 ) -> Axes:
     """The median gap over seeds, in a band between the quartiles.
 
     `where` selects runs, as in `Results.select`. Of many methods the best are named, and the rest
     are grey. Steps are on a log scale if the runs' lengths differ widely, or with `log_steps`.
+    `brief` labels name the method alone.
     """
     results, ax = results.select(**where), axes_or_new(ax)
     case = only_case(results)
@@ -34,7 +39,8 @@ def plot_gap(
         log_steps = max(lengths, default=1) > 30 * min(lengths, default=1)
     lowest = min((_lowest(curves[id(s)][2]) for s in named if id(s) in curves), default=0.0)
     others = []
-    for series in (series for series in case.series if id(series) in curves):
+    rest = [series for series in case.series if not any(series is one for one in named)]
+    for series in (series for series in (*named, *rest) if id(series) in curves):
         step, low, median, high = curves[id(series)]
         columns = {"lower_quartile": low, "log10_gap": median, "upper_quartile": high}
         exact = {name: np.where(v < _OPTIMAL / 10, -np.inf, v) for name, v in columns.items()}
@@ -44,12 +50,14 @@ def plot_gap(
             np.maximum(v, lowest - 1e3 * (1 + abs(lowest))) for v in (low, median, high)
         )
         if any(series is one for one in named):
-            _draw(ax, results, case, series, x, (low, median, high))
+            line = _draw(ax, results, case, series, x, (low, median, high))
+            if brief:
+                line.set_label(method_label(results, series.method))
         else:
             others.append(np.column_stack([x, median]))
     _frame(ax, case, lowest, [curves[id(s)] for s in named if id(s) in curves], log_steps)
     if others:
-        label = f"{len(others)} others"
+        label = "Others" if brief else f"{len(others)} others"
         lines = LineCollection(others, colors=FAINT, linewidths=0.5, zorder=1, label=label)
         ax.add_collection(lines, autolim=False)
     if ax.get_legend_handles_labels()[0]:
@@ -77,7 +85,7 @@ def _lowest(median: Floats) -> float:
 
 def _draw(
     ax: Axes, results: Results, case: Case, series: Series, x: Floats, band: tuple[Floats, ...]
-) -> None:
+) -> Any:
     low, median, high = band
     line, label = line_of(results, series.method), series_label(results, case, series)
     siblings = [s for s in case.leading(MOST_NAMED) if s.method == series.method]
@@ -89,11 +97,14 @@ def _draw(
         label += f" ({unfinished}/{len(series.runs)} unfinished)"
     # Where two curves coincide, the one with more gaps lies on top.
     dashes = line["linestyle"][1]
-    ax.plot(x, median, label=label, zorder=3 + sum(dashes[1::2]) / (sum(dashes) or 1), **line)
+    (drawn,) = ax.plot(
+        x, median, label=label, zorder=3 + sum(dashes[1::2]) / (sum(dashes) or 1), **line
+    )
     if len(series.runs) > 1:
         ax.fill_between(x, low, high, color=line["color"], alpha=0.13, linewidth=0)
     if series.median_cost == np.inf:
         ax.plot(x[-1], median[-1], "x", color=line["color"], markersize=5, clip_on=False, zorder=5)
+    return drawn
 
 
 def _frame(ax: Axes, case: Case, lowest: float, curves: list[Floats], log_steps: bool) -> None:
@@ -106,4 +117,5 @@ def _frame(ax: Axes, case: Case, lowest: float, curves: list[Floats], log_steps:
     in_powers(ax.yaxis)
     in_steps(ax, log_steps)
     if log_steps:
-        ax.set_xlim(left=0)
+        # Step 0 stands left of step 1, and is shown only for a run that would vanish without it.
+        ax.set_xlim(left=np.log10(0.5) if any(curve[0][-1] <= 2 for curve in curves) else 0)

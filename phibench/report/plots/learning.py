@@ -7,12 +7,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
-from phibench.report.cases import only_case
+from phibench.report.cases import MOST_NAMED, only_case
 from phibench.report.plots.axes import axes_or_new, in_powers, in_steps, log10_or_nan, note_data
 from phibench.report.plots.style import line_of, marker_of, series_label
 from phibench.store.results import Results
 
-MOST_CURVES, MOST_ROWS = 8, 20
+MOST_ROWS = 20
 _LABELS = {"episode_return": "Return", "kl": "KL per update", "clipped_share": "Clipped advantages"}
 
 
@@ -22,7 +22,7 @@ def plot_learning(
     """The median over seeds, and the quartiles, of `episode_return`, `kl` or `clipped_share`."""
     results, ax = results.select(**where), axes_or_new(ax)
     case = only_case(results, "neural")
-    for series in case.leading(MOST_CURVES):
+    for series in case.leading(MOST_NAMED):
         traces = [trace for run in series.runs if (trace := results.trace(run.run_id))]
         if not traces:
             continue

@@ -9,12 +9,10 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from phibench.model.errors import require
-from phibench.report.cases import Series, cases_of
+from phibench.report.cases import MOST_NAMED, Series, cases_of
 from phibench.report.plots.axes import GAP, axes_or_new, in_powers, note_data
-from phibench.report.plots.style import as_text, line_of, marker_of, method_label
+from phibench.report.plots.style import as_text, line_of, marker_of, method_label, with_symbols
 from phibench.store.results import Results
-
-MOST_NAMED = 8
 
 
 def plot_noise(results: Results, ax: Axes | None = None, **where: Any) -> Axes:
@@ -51,7 +49,7 @@ def plot_commitment(results: Results, ax: Axes | None = None, **where: Any) -> A
         shares = [series.wrong_share for series in best]
         ax.plot(at, shares, clip_on=False, **line)
         note_data(ax, method=method, noise=[s.runs[0].noise for s in best], committed=shares)
-    ax.set(ylim=(-0.03, 1.03), ylabel="Committed to a wrong action")
+    ax.set(ylim=(-0.03, 1.03), ylabel="Committed wrongly")
     ax.yaxis.set_major_formatter(PercentFormatter(1))
     return ax
 
@@ -81,7 +79,7 @@ def _by_level(
     labels = levels if len(set(names)) == 1 else [case.noise for case in cases]
     ax.set_xticks(
         range(len(cases)),
-        [as_text(label).replace("sigma=", r"$\sigma$=").replace(", ", "\n") for label in labels],
+        [with_symbols(as_text(label)).replace(", ", "\n") for label in labels],
     )
     ax.set_xlabel(f"Noise: {as_text(names[0])}" if len(set(names)) == 1 else "Noise")
     ax.margins(x=0.1)

@@ -23,7 +23,9 @@ def plot_policy_distance(results: Results, run_id: str, ax: Axes | None = None) 
     ax, trace = axes_or_new(ax), results.trace(run_id)
     step, distance = trace["step"], log10_or_nan(trace["policy_distance"])
     above = distance > LOG10_FLOOR
-    ax.plot(step[above], distance[above], **line_of(results, results.row(run_id)["method"]))
+    line = line_of(results, results.row(run_id)["method"], marker="o" if step[-1] < 10 else "")
+    ax.plot(step[above], distance[above], **line)
+    ax.update_datalim([(0, distance[0]), (max(step[-1], 1), distance[0])], updatey=False)
     if (distance <= LOG10_FLOOR + 2).any():
         ax.axhspan(LOG10_FLOOR - 1.6, LOG10_FLOOR, color=FAINT, alpha=0.35, linewidth=0)
         ax.text(

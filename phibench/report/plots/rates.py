@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from phibench.report.cases import cases_of
+from phibench.report.cases import cases_of, cost
 from phibench.report.plots.axes import (
     GAP,
     axes_or_new,
@@ -56,7 +56,12 @@ def plot_rates(results: Results, ax: Axes | None = None, **where: Any) -> Axes:
     results, ax = results.select(**where), axes_or_new(ax)
     checks = results.checks[results.checks.check.isin(["exact_rate", "own_prediction"])]
     unsettled = set(checks.run_id[checks.verdict == "inconclusive"])
-    runs = [run for case in cases_of(results) for run in case.runs if run.log_rate_predicted < 0]
+    runs = [
+        run
+        for case in cases_of(results)
+        for run in case.runs
+        if run.log_rate_predicted < 0 and cost(run)[0] < np.inf
+    ]
     methods = list(dict.fromkeys(run.method for run in runs))
     for method in methods:
         own = [run for run in runs if run.method == method]

@@ -5,13 +5,12 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from phibench.report.cases import cost, only_case
+from phibench.report.cases import MOST_NAMED, cost, only_case
 from phibench.report.comparison import AS_GIVEN, TUNED, contrasts_of, step_grid
 from phibench.report.plots.axes import GAP, axes_or_new, in_powers, note_data
 from phibench.report.plots.style import FAINT, THEORY, line_of, marker_of, method_label
 from phibench.store.results import Results
 
-MOST_NAMED = 8
 MOST_ROWS = 12
 
 
@@ -75,10 +74,10 @@ def plot_comparison(
         ax.plot(np.clip([low, high], -reach, reach), [row, row], color=colour, linewidth=1)
         for end in {low, high} & {-np.inf, np.inf}:
             ax.plot(np.sign(end) * reach, row, ">" if end > 0 else "<", color=colour, clip_on=False)
-        if least == most and np.isfinite(least):
+        if np.isfinite([least, most]).all():
             face = "white" if contrast.at_edge else colour
             ax.plot(
-                least,
+                (least + most) / 2,
                 row,
                 marker_of(results, method),
                 color=colour,
@@ -97,7 +96,7 @@ def plot_comparison(
         step = "" if view in (TUNED, AS_GIVEN) else f", ${base.step_name}$".replace("η", r"\eta")
         ax.set(
             title=view.capitalize() + step,
-            xlabel=f"{what}, relative to {method_label(results, base.method)}",
+            xlabel=f"{what} relative to\n{method_label(results, base.method)}",
         )
     return ax
 

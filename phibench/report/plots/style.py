@@ -1,5 +1,6 @@
 """The look of every figure, and of each method in it."""
 
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -92,6 +93,11 @@ def as_text(text: str) -> str:
     if len(text) > LONGEST_LABEL:
         text = f"{text[: LONGEST_LABEL // 2]}…{text[-LONGEST_LABEL // 2 :]}"
     return " " * text.startswith("_") + text.replace("$", r"\$")
+
+
+def with_symbols(text: str) -> str:
+    """`gamma=0.9` with its Greek letter."""
+    return re.sub(r"\b(gamma|sigma|delta)=", r"$\\\1$ = ", text)
 
 
 def method_label(results: Results, method: str) -> str:
