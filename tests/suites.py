@@ -1,6 +1,5 @@
 """Small suites, as dicts."""
 
-import subprocess
 import sys
 
 import phibench
@@ -32,9 +31,3 @@ def run(tables, out="out", **options):
         "on_progress": lambda done, *_: made.append(done),
     } | options
     return phibench.run(tables, out, **options), made[-1]
-
-
-def start(*words, **options):
-    """The command line, in a process group of its own."""
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-    return subprocess.Popen([*COMMAND, *map(str, words)], start_new_session=True, **pipes | options)

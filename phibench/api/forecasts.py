@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from phibench.api.suites import require_experiments, selected
+from phibench.model.errors import crashes_left_to_the_run
 from phibench.runner.execution import Execution
 from phibench.runner.plan import jobs_of
 from phibench.suite.job import Forecast, Job, Workbench
@@ -45,8 +46,14 @@ def outlooks(
         )
         groups[key].append(job)
         if len(groups[key]) <= MOST_SAMPLED:
-            forecasts[key].append(job.forecast(bench))
+            forecasts[key].append(_forecast(job, bench))
     return [
         Outlook(group[0].run, len(group), sum(job.key in pending for job in group), forecasts[key])
         for key, group in groups.items()
     ]
+
+
+def _forecast(job: Job, bench: Workbench) -> Forecast:
+    with crashes_left_to_the_run():
+        return job.forecast(bench)
+    return Forecast(float("nan"))

@@ -98,7 +98,9 @@ def forecast(
     seconds = sum(o.to_do * o.forecasts[0].seconds for o in found if o.forecasts[0].seconds > 0)
     if seconds:
         duration = (
-            f"{seconds / 3600:.1f} hours" if seconds > 5400 else f"{seconds / 60:.1f} minutes"
+            f"{seconds / 3600:.1f} hours"
+            if seconds > 5400
+            else counted(math.ceil(seconds / 60), "minute")
         )
         say(f"Training will take about {duration} on one core, divided by the number of jobs.")
 

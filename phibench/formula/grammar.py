@@ -30,18 +30,14 @@ def parse(text: str) -> ast.expr:
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         raise InputError(f"{text!r} is not a formula. Write one like 1 + tanh(2*t).") from None
     _validate(tree, 0)
-    require("t" in _variables(tree), f"the formula {text!r} does not depend on t.")
     return tree
 
 
 def parameters_of(tree: ast.expr) -> set[str]:
     """The names that need a value, and the constants, which may be given another."""
-    return _variables(tree) - {"t"}
-
-
-def _variables(tree: ast.expr) -> set[str]:
     called = {id(node.func) for node in ast.walk(tree) if isinstance(node, ast.Call)}
-    return {n.id for n in ast.walk(tree) if isinstance(n, ast.Name) and id(n) not in called}
+    names = (node for node in ast.walk(tree) if isinstance(node, ast.Name))
+    return {name.id for name in names if id(name) not in called} - {"t"}
 
 
 def _validate(node: ast.expr, depth: int) -> None:

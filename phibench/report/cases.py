@@ -68,8 +68,9 @@ class Series:
 
     @property
     def wrong_share(self) -> float:
-        """Of the runs, those that end with some state committed to non-optimal actions."""
-        return sum(run.wrong_states > 0 for run in self.runs) / len(self.runs)
+        """Of the runs that did not fail, those with some state committed to wrong actions."""
+        wrong = [run.wrong_states > 0 for run in self.runs if cost(run)[0] < np.inf]
+        return statistics.fmean(wrong) if wrong else np.nan
 
     @property
     def final_return(self) -> tuple[float, float]:

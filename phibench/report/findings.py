@@ -3,12 +3,13 @@
 import math
 from collections import Counter
 from collections.abc import Iterator
+from statistics import median
 from typing import NamedTuple
 
 from phibench.model.outcome import Verdict
 from phibench.model.stop import Status
 from phibench.report.answer import answer
-from phibench.report.cases import Case, Series, cases_of
+from phibench.report.cases import Case, Series, cases_of, is_finished
 from phibench.report.wording import counted, power
 from phibench.store.results import Results
 
@@ -46,7 +47,8 @@ def _capped(texts: list[str]) -> list[str]:
 def _ranking(case: Case) -> str:
     def entry(series: Series) -> str:
         cost = series.median_cost
-        value = "unfinished" if cost == math.inf else power(cost) if by_gap else f"{10**cost:,.0f}"
+        steps = median(run.steps if is_finished(run) else math.inf for run in series.runs)
+        value = "unfinished" if cost == math.inf else power(cost) if by_gap else f"{steps:,.0f}"
         return f"{series.method} at {series.step_name}: {value}"
 
     by_gap = math.isnan(case.log10_target)

@@ -64,7 +64,7 @@ def test_a_formula_compiles_and_runs_as_the_built_in(text, name):
         ("(x := t)", "not allowed"),
         ("t^2", r"\*\*"),
         ("2t", "not a formula"),
-        ("exp(x)", "does not depend on t"),
+        ("exp(x)", "Its variable is t"),
         ("exp(k*t)", "needs a value for k"),
         ("-" * 100 + "t", "nest"),
         ("t+" * 2000 + "t", "characters"),

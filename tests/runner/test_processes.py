@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 import phibench
-from tests.suites import run, start, suite
+from tests.suites import COMMAND, run, suite
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs process groups")
 
@@ -24,6 +24,25 @@ SUITE = """
     stop = {{ steps = {steps} }}
     methods = [{{ phi = "exp", eta = 0.001, schedule = "visitation" }}]
 """
+
+
+@pytest.fixture
+def start():
+    """Starts the command line in a process group of its own, which ends with the test."""
+    processes = []
+
+    def hear_ctrl_c():  # a shell's background job inherits that it is ignored
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    def start(*words):
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+        group = {"start_new_session": True, "preexec_fn": hear_ctrl_c}
+        processes.append(subprocess.Popen([*COMMAND, *map(str, words)], **pipes, **group))
+        return processes[-1]
+
+    yield start
+    for process in processes:
+        process.kill()
 
 
 def stored():
@@ -38,7 +57,7 @@ def wait_for(condition, seconds=200):
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
-def test_ctrl_c_ends_an_endless_run_and_keeps_the_finished_ones(jobs, write):
+def test_ctrl_c_ends_an_endless_run_and_keeps_the_finished_ones(jobs, write, start):
     endless = SUITE.format(seeds=1, steps=10**14).replace('"a"', '"b"')
     write("s.toml", SUITE.format(seeds=3, steps=10) + endless)
     process = start("run", "s.toml", "--out", "out", "--jobs", jobs)
@@ -50,7 +69,7 @@ def test_ctrl_c_ends_an_endless_run_and_keeps_the_finished_ones(jobs, write):
     assert (len(phibench.load("out").runs), phibench.load("out").unfinished) == (3, 1)
 
 
-def test_after_kill_9_only_the_lost_runs_are_made(write):
+def test_after_kill_9_only_the_lost_runs_are_made(write, start):
     write("s.toml", SUITE.format(seeds=30, steps=100_000))
     for target in (2, 12):
         process = start("run", "s.toml", "--out", "out", "--jobs", 2)

@@ -61,6 +61,7 @@ def test_valid(phi, limit, slope):
         ("exp(-t)", "I"),
         ("1 + t**2", "I"),
         ("1 + 0*t", "I"),
+        ("1", "I"),
         ("t", "II"),
         ("t - 1", "II"),
         ("1 + 1e7*t", "II"),

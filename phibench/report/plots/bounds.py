@@ -45,4 +45,5 @@ def plot_contraction(results: Results, run_id: str, ax: Axes | None = None) -> A
     ax.set_ylabel("Share removed")
     in_powers(ax.yaxis)
     in_steps(ax, logarithmic=True)
+    ax.set_xlabel("Iteration $k + 1$")
     return ax

@@ -74,7 +74,11 @@ def _percentiles(results: Results, series: Series) -> Floats | None:
     longest = max((trace["step"] for trace in traces), key=len)
     step = np.append(longest[longest < end], end)
     gaps = [np.interp(step, t["step"], np.maximum(t["log10_gap"], _OPTIMAL)) for t in traces]
-    return np.vstack([step, np.percentile(gaps, BAND, axis=0)])
+    if all(trace["step"][-1] == end for trace in traces):
+        return np.vstack([step, np.percentile(gaps, BAND, axis=0)])
+    # Averaging a run that has ended with one that has not would put a kink in the curve.
+    low = np.percentile(gaps, BAND[0], axis=0, method="lower")
+    return np.vstack([step, low, np.percentile(gaps, BAND[1:], axis=0, method="higher")])
 
 
 def _lowest(median: Floats) -> float:

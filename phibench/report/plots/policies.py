@@ -84,6 +84,7 @@ def plot_tied_paths(results: Results, run_id: str, ax: Axes | None = None) -> Ax
         note_data(ax, run_id=run_id, **pair, step=step, probability=path)
     ax.set(ylim=(0, 1.02), yticks=[0, 0.5, 1], ylabel=r"$\pi^k(a \mid s)$, tied actions")
     in_steps(ax, logarithmic=True)
+    ax.set_xlabel("Iteration $k + 1$")
     return ax
 
 
