@@ -182,18 +182,13 @@ def _system_of(problem: Problem) -> System:
 
 def _seconds_per_step(problem: Problem) -> float:
     """A rough estimate that is the same on every machine."""
-    return (
-        1e-7
-        + 1e-8 * problem.pairs
-        + 2e-10 * problem.pairs * problem.matrix.size / problem.matrix.shape[0]
-    )
+    entries_per_pair = problem.matrix.size / problem.matrix.shape[0]
+    return 1e-7 + problem.pairs * (1e-8 + 2e-10 * entries_per_pair)
 
 
 def _followed_pairs(mdp: MDP) -> Ints:
     """The optimal actions of a few states with ties, spread evenly over those states."""
-    tied = optimum_of(mdp).tied
-    has_choice = optimum_of(mdp).regret.any(axis=1)  # which an absorbing state has not
-    states = np.flatnonzero(tied.any(axis=1) & has_choice)
+    tied, states = optimum_of(mdp).tied, optimum_of(mdp).tied_states
     count = min(len(states), MOST_FOLLOWED // 2)
     chosen = states[np.arange(count) * len(states) // max(count, 1)]
     rank, action = np.nonzero(tied[chosen])

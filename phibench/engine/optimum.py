@@ -35,6 +35,11 @@ class Optimum:
         """The optimal actions of the states that have several."""
         return self.optimal & (self.optimal.sum(axis=1, keepdims=True) > 1)
 
+    @cached_property
+    def tied_states(self) -> Ints:
+        """Those with several optimal actions and a worse one, which an absorbing state lacks."""
+        return np.flatnonzero(self.tied.any(axis=1) & self.regret.any(axis=1))
+
     def notes(self, mdp: MDP) -> list[str]:
         """What the user should know about this solution."""
         if not len(self.doubtful):

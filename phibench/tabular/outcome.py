@@ -56,7 +56,7 @@ def _summary(run: Evidence) -> dict[str, Any]:
             ((trace.policy * (run.optimum.regret > 0)).sum(axis=1) > COMMITTED).sum()
         ),
         "grid_width": run.mdp.grid and len(run.mdp.grid.rows[0]),
-        "tied_states": int(run.optimum.tied.any(axis=1).sum()),
+        "tied_states": len(run.optimum.tied_states),
     }
 
 

@@ -11,6 +11,7 @@ from phibench.model.phi import Phi
 from phibench.model.trace import Trace
 
 TIE = 1e-12  # advantages this close, relative to e(s), differ by rounding alone
+LARGEST_REACH = 1e6  # of η·e(s); beyond it, the rounding of ηA is more than checks allow for
 
 
 class Updates:
@@ -94,6 +95,8 @@ class Updates:
         log_mass, log_mean = self._by_side(is_greedy, log_phi)
         excess = np.maximum(log_mean[:, 1] - log_mean[:, 0], 0)
         log_d = log_mass[:, 1] + excess + np.log(-np.expm1(-excess))
+        # Where rounding decides ϕ's argument, nothing more than D ≥ 0 is known.
+        log_d[self.eta * np.exp(self.log_scale) * self.error > LARGEST_REACH] = -np.inf
         return np.where(log_mass[:, 0] > -np.inf, log_d, np.inf)
 
     @cached_property

@@ -30,17 +30,17 @@ SUITE = """
 def start():
     """Starts the command line in a process group of its own, which ends with the test."""
     processes = []
-
-    def hear_ctrl_c():  # a shell's background job inherits that it is ignored
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # In a shell's background job, SIGINT is ignored, and a child would inherit that.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
 
     def start(*words):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-        group = {"start_new_session": True, "preexec_fn": hear_ctrl_c}
-        processes.append(subprocess.Popen([*COMMAND, *map(str, words)], **pipes, **group))
+        command = [*COMMAND, *map(str, words)]
+        processes.append(subprocess.Popen(command, start_new_session=True, **pipes))
         return processes[-1]
 
     yield start
+    signal.signal(signal.SIGINT, before)
     for process in processes:
         process.kill()
 

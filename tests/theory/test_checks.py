@@ -12,7 +12,7 @@ from phibench.theory.checks import STATEMENTS, check_run
 from phibench.theory.evidence import Evidence
 from phibench.theory.forecast import forecast_steps
 from phibench.theory.one_step import log_contraction
-from tests.models import mdps, skewed_policy
+from tests.models import awkward_mdp, mdps, skewed_policy
 
 MODEL = environment("random", states=6, actions=3, gamma=0.8, seed=1)
 
@@ -66,6 +66,23 @@ def test_no_true_run_fails_wherever_it_stops(mdp, method, eta, schedule, steps, 
             evidence(mdp, method, eta, schedule, steps=steps, initial_policy=policy)
         ).values()
     )
+
+
+def test_a_step_so_large_that_rounding_decides_is_no_failure():
+    mdp = awkward_mdp(
+        9032,
+        150,
+        2,
+        0.9375,
+        deterministic=False,
+        ties=True,
+        negative=False,
+        sparse_mu=False,
+        holes=False,
+    )
+    policy = skewed_policy(mdp, 9032)
+    run = evidence(mdp, "sigmoid", 1e4, "geometric(1.5)", steps=200, initial_policy=policy)
+    assert "fail" not in verdicts(run).values()
 
 
 def posing_as_npg(update, mdp=MODEL, steps=3000):
