@@ -37,7 +37,7 @@ def is_finished(run: RunRow) -> bool:
     return cost(run)[1] < np.inf
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Series:
     """One method at one step size, over seeds."""
 

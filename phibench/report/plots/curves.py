@@ -32,16 +32,16 @@ def plot_gap(
     """
     results, ax = results.select(**where), axes_or_new(ax)
     case = only_case(results)
-    named = case.leading(MOST_NAMED)
-    curves = {id(s): curve for s in case.series if (curve := _percentiles(results, s)) is not None}
+    leading = case.leading(MOST_NAMED)
+    ordered = dict.fromkeys([*leading, *case.series])
+    curves = {s: curve for s in ordered if (curve := _percentiles(results, s)) is not None}
+    named = [curves[series] for series in leading if series in curves]
     if log_steps is None:
-        lengths = [max(curves[id(s)][0][-1], 1) for s in named if id(s) in curves]
+        lengths = [max(curve[0][-1], 1) for curve in named]
         log_steps = max(lengths, default=1) > 30 * min(lengths, default=1)
-    lowest = min((_lowest(curves[id(s)][2]) for s in named if id(s) in curves), default=0.0)
+    lowest = min((_lowest(curve[2]) for curve in named), default=0.0)
     others = []
-    rest = [series for series in case.series if not any(series is one for one in named)]
-    for series in (series for series in (*named, *rest) if id(series) in curves):
-        step, low, median, high = curves[id(series)]
+    for series, (step, low, median, high) in curves.items():
         columns = {"lower_quartile": low, "log10_gap": median, "upper_quartile": high}
         exact = {name: np.where(v < _OPTIMAL / 10, -np.inf, v) for name, v in columns.items()}
         note_data(ax, case=case.name, method=series.method, eta=series.eta, step=step, **exact)
@@ -49,13 +49,13 @@ def plot_gap(
         low, median, high = (
             np.maximum(v, lowest - 1e3 * (1 + abs(lowest))) for v in (low, median, high)
         )
-        if any(series is one for one in named):
+        if series in leading:
             line = _draw(ax, results, case, series, x, (low, median, high))
             if brief:
                 line.set_label(method_label(results, series.method))
         else:
             others.append(np.column_stack([x, median]))
-    _frame(ax, case, lowest, [curves[id(s)] for s in named if id(s) in curves], log_steps)
+    _frame(ax, case, lowest, named, log_steps)
     if others:
         label = "Others" if brief else f"{len(others)} others"
         lines = LineCollection(others, colors=FAINT, linewidths=0.5, zorder=1, label=label)
