@@ -12,17 +12,17 @@ if TYPE_CHECKING:
     from phibench.api.suites import write_report as write_report
     from phibench.api.tuning import tune as tune
     from phibench.hookspecs import hookimpl as hookimpl
-    from phibench.model.algorithm import Algorithm as Algorithm
-    from phibench.model.algorithm import Iterate as Iterate
-    from phibench.model.algorithm import Limit as Limit
-    from phibench.model.algorithm import Prediction as Prediction
     from phibench.model.errors import InputError as InputError
-    from phibench.model.estimator import Estimator as Estimator
-    from phibench.model.mdp import MDP as MDP
-    from phibench.model.mdp import Grid as Grid
-    from phibench.model.phi import Phi as Phi
-    from phibench.model.schedule import Schedule as Schedule
-    from phibench.model.trace import Trace as Trace
+    from phibench.model.mdps.mdp import MDP as MDP
+    from phibench.model.mdps.mdp import Grid as Grid
+    from phibench.model.methods.algorithm import Algorithm as Algorithm
+    from phibench.model.methods.algorithm import Iterate as Iterate
+    from phibench.model.methods.algorithm import Limit as Limit
+    from phibench.model.methods.algorithm import Prediction as Prediction
+    from phibench.model.methods.estimator import Estimator as Estimator
+    from phibench.model.methods.phi import Phi as Phi
+    from phibench.model.methods.schedule import Schedule as Schedule
+    from phibench.model.runs.trace import Trace as Trace
     from phibench.store.results import Results as Results
 
 # Imported on first use, so that `phibench --help` does not wait for NumPy.
@@ -32,13 +32,13 @@ _HOMES = {
     "api.suites": ["load", "run", "write_report"],
     "api.tuning": ["tune"],
     "hookspecs": ["hookimpl"],
-    "model.algorithm": ["Algorithm", "Iterate", "Limit", "Prediction"],
+    "model.methods.algorithm": ["Algorithm", "Iterate", "Limit", "Prediction"],
     "model.errors": ["InputError"],
-    "model.estimator": ["Estimator"],
-    "model.mdp": ["MDP", "Grid"],
-    "model.phi": ["Phi"],
-    "model.schedule": ["Schedule"],
-    "model.trace": ["Trace"],
+    "model.methods.estimator": ["Estimator"],
+    "model.mdps.mdp": ["MDP", "Grid"],
+    "model.methods.phi": ["Phi"],
+    "model.methods.schedule": ["Schedule"],
+    "model.runs.trace": ["Trace"],
     "store.results": ["Results"],
 }
 _HOME_OF = {name: module for module, names in _HOMES.items() for name in names}

@@ -9,11 +9,11 @@ from collections.abc import Callable, Mapping
 
 import pluggy
 
-from phibench.model.algorithm import Algorithm
-from phibench.model.estimator import Estimator
-from phibench.model.mdp import MDP
-from phibench.model.phi import Phi
-from phibench.model.schedule import Schedule
+from phibench.model.mdps.mdp import MDP
+from phibench.model.methods.algorithm import Algorithm
+from phibench.model.methods.estimator import Estimator
+from phibench.model.methods.phi import Phi
+from phibench.model.methods.schedule import Schedule
 
 hookspec = pluggy.HookspecMarker("phibench")
 hookimpl = pluggy.HookimplMarker("phibench")

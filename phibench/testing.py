@@ -10,14 +10,14 @@ from phibench.builtin.algorithms import npg
 from phibench.builtin.synthetic import random
 from phibench.engine.driver import iterate_policy
 from phibench.engine.optimum import optimum_of
-from phibench.model.algorithm import Algorithm
-from phibench.model.estimator import Estimator
-from phibench.model.mdp import MDP
-from phibench.model.outcome import Verdict
-from phibench.model.phi import Phi
-from phibench.model.schedule import CONSTANT, Schedule
-from phibench.model.stop import Status, Stop
-from phibench.model.trace import Trace
+from phibench.model.mdps.mdp import MDP
+from phibench.model.methods.algorithm import Algorithm
+from phibench.model.methods.estimator import Estimator
+from phibench.model.methods.phi import Phi
+from phibench.model.methods.schedule import CONSTANT, Schedule
+from phibench.model.runs.outcome import Verdict
+from phibench.model.runs.stop import Status, Stop
+from phibench.model.runs.trace import Trace
 from phibench.theory.assumptions import assumptions_of
 from phibench.theory.checks import check_run
 from phibench.theory.evidence import Evidence

@@ -8,8 +8,8 @@ from typing import Any
 from phibench.api.suites import run
 from phibench.model.errors import located
 from phibench.registry.catalogue import Registry
-from phibench.store.record import slug
 from phibench.store.results import Results
+from phibench.store.stored_run import slug
 from phibench.suite.loader import suite_from
 from phibench.suite.methods import methods_of
 from phibench.suite.shorthand import build_phi, phi_table

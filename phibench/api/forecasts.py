@@ -16,7 +16,7 @@ MOST_SAMPLED = 10  # seeds of each method
 
 
 @dataclass(frozen=True)
-class Outlook:
+class MethodForecast:
     """One method at one step size, over its seeds."""
 
     first: Run
@@ -25,9 +25,9 @@ class Outlook:
     forecasts: list[Forecast]
 
 
-def outlooks(
+def method_forecasts(
     suite: Suite, out: Path, only: Iterable[str], force: bool, checks: bool
-) -> list[Outlook]:
+) -> list[MethodForecast]:
     """Nothing is written."""
     require_experiments(suite, only)
     jobs, bench = selected(jobs_of(suite), only), Workbench(suite.registry)
@@ -48,7 +48,9 @@ def outlooks(
         if len(groups[key]) <= MOST_SAMPLED:
             forecasts[key].append(_forecast(job, bench))
     return [
-        Outlook(group[0].run, len(group), sum(job.key in pending for job in group), forecasts[key])
+        MethodForecast(
+            group[0].run, len(group), sum(job.key in pending for job in group), forecasts[key]
+        )
         for key, group in groups.items()
     ]
 

@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from phibench.engine.driver import iterate_policy
-from phibench.model.algorithm import Algorithm
 from phibench.model.errors import InputError, require
-from phibench.model.estimator import Estimator
-from phibench.model.mdp import MDP
-from phibench.model.phi import Phi
-from phibench.model.schedule import CONSTANT, Schedule
-from phibench.model.stop import Stop
-from phibench.model.trace import Trace
+from phibench.model.mdps.mdp import MDP
+from phibench.model.methods.algorithm import Algorithm
+from phibench.model.methods.estimator import Estimator
+from phibench.model.methods.phi import Phi
+from phibench.model.methods.schedule import CONSTANT, Schedule
+from phibench.model.runs.stop import Stop
+from phibench.model.runs.trace import Trace
 from phibench.registry.catalogue import installed
 from phibench.registry.entry import KINDS
 from phibench.suite.shorthand import build_named, build_phi

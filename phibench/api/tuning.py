@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
+from phibench.analysis.cases import RunRow, cost
 from phibench.api.suites import cluster_at
 from phibench.model.errors import InputError, located, missing_extra, require
-from phibench.report.cases import RunRow, cost
 from phibench.report.writer import PAGE, draw_report
 from phibench.runner.execution import Execution
 from phibench.runner.plan import jobs_of
@@ -22,7 +22,7 @@ from phibench.store.folder import RESULT_FILES, TUNED_SUITE, Folder
 from phibench.store.results import Results
 from phibench.suite.loader import read_suite, suite_from
 from phibench.suite.ranges import filled, ranges_of
-from phibench.suite.schema import ExperimentTable, Range, SuiteFile, TuneTable, validated
+from phibench.suite.schema import ExperimentTable, Range, SuiteFile, Toml, TuneTable, validated
 from phibench.suite.spec import Suite
 
 try:
@@ -33,7 +33,6 @@ except ImportError:
 
 NPG_RANGE = {"low": 1e-3, "high": 1e3, "log": True}
 LOG10_ZERO = -1e3  # what a gap of exactly 0 counts as in a mean
-Table = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -47,13 +46,13 @@ class Tuned:
 class _Search:
     """One method of one experiment."""
 
-    experiment: Table
-    method: Table
+    experiment: Toml
+    method: Toml
     study: Any = field(
         default_factory=lambda: optuna.create_study(sampler=optuna.samplers.TPESampler(seed=0))
     )
 
-    def table(self, name: str, pick: Callable[[str, Range], Any]) -> Table:
+    def table(self, name: str, pick: Callable[[str, Range], Any]) -> Toml:
         """An experiment of this method alone, on the tuning seeds."""
         seeds = _halves(self.experiment)[0]
         return self.experiment | {
@@ -71,7 +70,7 @@ class _Search:
                 label = next(self.method[key] for key in keys if key in self.method)
                 yield f"{self.experiment['name']}: the best {name} of {label} ends its range."
 
-    def winner(self) -> Table:
+    def winner(self) -> Toml:
         return filled(self.method, lambda name, span: _rounded(self.study.best_params[name]))
 
 
@@ -113,13 +112,13 @@ def tune(
     )
 
 
-def _halves(experiment: Table) -> tuple[list[int], list[int]]:
+def _halves(experiment: Toml) -> tuple[list[int], list[int]]:
     seeds = list(dict.fromkeys(validated(ExperimentTable, experiment).seeds))
     require(len(seeds) > 1, "tuning needs seeds to tune on and others to score on. Set seeds = 12.")
     return seeds[: len(seeds) // 2], seeds[len(seeds) // 2 :]
 
 
-def _searches(experiment: Table) -> list[_Search]:
+def _searches(experiment: Toml) -> list[_Search]:
     with located(f"experiment {experiment.get('name')!r}"):
         table, _ = validated(ExperimentTable, experiment), _halves(experiment)
         require(table.kind == "tabular", "only tabular experiments can be tuned.")
@@ -177,7 +176,7 @@ def _mean_log_gap(results: Results) -> float:
     return float(np.where(costs == -np.inf, LOG10_ZERO, costs).mean())
 
 
-def _winners(file: SuiteFile, searches: list[_Search], path: Path) -> Table:
+def _winners(file: SuiteFile, searches: list[_Search], path: Path) -> Toml:
     experiments = [
         table
         | {

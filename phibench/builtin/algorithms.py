@@ -8,9 +8,9 @@ import numpy as np
 
 from phibench.builtin.phis import exp
 from phibench.hookspecs import hookimpl
-from phibench.model.algorithm import Algorithm, Iterate, Limit, Prediction
 from phibench.model.arrays import Bools, Floats
 from phibench.model.errors import require
+from phibench.model.methods.algorithm import Algorithm, Iterate, Limit, Prediction
 
 TIE = 1e-12  # advantages this close, relative to the largest, differ by rounding alone
 

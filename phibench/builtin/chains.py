@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from phibench.builtin.outcomes import Outcome, from_outcomes, uniform_over
+from phibench.builtin.transitions import Transition, from_transitions, uniform_over
 from phibench.model.arrays import require_memory
 from phibench.model.errors import require
-from phibench.model.mdp import MDP, Grid
+from phibench.model.mdps.mdp import MDP, Grid
 
 
 def chain(horizon: int = 20, gamma: float | None = None) -> MDP:
@@ -17,14 +17,14 @@ def chain(horizon: int = 20, gamma: float | None = None) -> MDP:
     _require_length("horizon", horizon, 1)
     last = horizon + 1
 
-    def outcomes() -> Iterator[Outcome]:
+    def transitions() -> Iterator[Transition]:
         yield from ((s, 0, s + 1, 1, 0) for s in range(last))
         yield from ((s, a, s - 1, 1, 0) for s in range(1, last) for a in (1, 2, 3))
         yield last, 0, last, 1, 1
 
     actions, mu = ["forward", "back 1", "back 2", "back 3"], uniform_over([0], last + 1)
     gamma = horizon / (horizon + 1) if gamma is None else gamma
-    return from_outcomes(outcomes(), range(last + 1), actions, gamma, mu=mu)
+    return from_transitions(transitions(), range(last + 1), actions, gamma, mu=mu)
 
 
 def river_swim(states: int = 6, gamma: float = 0.95) -> MDP:
@@ -32,7 +32,7 @@ def river_swim(states: int = 6, gamma: float = 0.95) -> MDP:
     _require_length("states", states, 3)
     last = states - 1
 
-    def outcomes() -> Iterator[Outcome]:
+    def transitions() -> Iterator[Transition]:
         yield from ((s, 0, max(s - 1, 0), 1, 5 * (s == 0)) for s in range(states))
         yield from ((0, 1, 0, 0.7, 0), (0, 1, 1, 0.3, 0))
         for s in range(1, last):
@@ -40,7 +40,7 @@ def river_swim(states: int = 6, gamma: float = 0.95) -> MDP:
         yield from ((last, 1, last - 1, 0.7, 0), (last, 1, last, 0.3, 10_000))
 
     mu = uniform_over([1, 2], states)
-    return from_outcomes(outcomes(), range(states), ["left", "right"], gamma, mu=mu)
+    return from_transitions(transitions(), range(states), ["left", "right"], gamma, mu=mu)
 
 
 def forest(
@@ -54,13 +54,13 @@ def forest(
     require(0 <= p <= 1, f"p must be a probability, not {p}.")
     oldest = states - 1
 
-    def outcomes() -> Iterator[Outcome]:
+    def transitions() -> Iterator[Transition]:
         for age in range(states):
             waiting, cutting = (r1, r2) if age == oldest else (0, min(age, 1))
             yield from ((age, 0, 0, p, waiting), (age, 0, min(age + 1, oldest), 1 - p, waiting))
             yield age, 1, 0, 1, cutting
 
-    return from_outcomes(outcomes(), range(states), ["wait", "cut"], gamma)
+    return from_transitions(transitions(), range(states), ["wait", "cut"], gamma)
 
 
 def deep_sea(size: int = 10, gamma: float = 0.99) -> MDP:
@@ -73,7 +73,7 @@ def deep_sea(size: int = 10, gamma: float = 0.99) -> MDP:
     cells = [(row, column) for row in range(size) for column in range(row + 1)]
     index, end = {cell: s for s, cell in enumerate(cells)}, len(cells)
 
-    def outcomes() -> Iterator[Outcome]:
+    def transitions() -> Iterator[Transition]:
         for s, (row, column) in enumerate(cells):
             treasure = row == column == size - 1
             yield s, 0, index.get((row + 1, max(column - 1, 0)), end), 1, 0
@@ -83,7 +83,7 @@ def deep_sea(size: int = 10, gamma: float = 0.99) -> MDP:
     rows = [("." * (row + 1) if row else "S").ljust(size, "#") for row in range(size)]
     grid = Grid(rows, cells, [(1, -1), (1, 1)])
     labels, mu = [*map(str, cells), "end"], uniform_over([0], end + 1)
-    return from_outcomes(outcomes(), labels, ["left", "right"], gamma, mu=mu, grid=grid)
+    return from_transitions(transitions(), labels, ["left", "right"], gamma, mu=mu, grid=grid)
 
 
 def _require_length(name: str, length: int, least: int) -> None:

@@ -8,7 +8,7 @@ from phibench.builtin.grids import cliff, four_rooms, grid_world, teleport_grid
 from phibench.builtin.gym import gymnasium
 from phibench.builtin.synthetic import bandit, garnet, random
 from phibench.hookspecs import hookimpl
-from phibench.model.mdp import MDP
+from phibench.model.mdps.mdp import MDP
 
 
 @hookimpl

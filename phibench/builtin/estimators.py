@@ -6,11 +6,11 @@ import numpy as np
 from scipy import sparse
 
 from phibench.hookspecs import hookimpl
-from phibench.model.algorithm import Iterate
 from phibench.model.arrays import Floats, require_bytes
 from phibench.model.errors import require
-from phibench.model.estimator import Estimator
-from phibench.model.mdp import MDP
+from phibench.model.mdps.mdp import MDP
+from phibench.model.methods.algorithm import Iterate
+from phibench.model.methods.estimator import Estimator
 
 
 def gaussian(sigma: float) -> Estimator:

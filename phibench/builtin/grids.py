@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from phibench.builtin.outcomes import Outcome, from_outcomes, uniform_over
+from phibench.builtin.transitions import Transition, from_transitions, uniform_over
 from phibench.model.arrays import require_memory
 from phibench.model.errors import InputError, require
-from phibench.model.mdp import MDP, Grid
+from phibench.model.mdps.mdp import MDP, Grid
 from phibench.model.text import read_text
 
 Cell = tuple[int, int]
@@ -118,7 +118,7 @@ def _grid(
     marks = {(y, x): mark for y, row in enumerate(rows) for x, mark in enumerate(row)}
     index = {cell: s for s, cell in enumerate(c for c in marks if marks[c] not in barred)}
 
-    def outcomes() -> Iterator[Outcome]:
+    def transitions() -> Iterator[Transition]:
         for cell, s in index.items():
             for a, move in enumerate(moves.values()):
                 if marks[cell] in "GX":
@@ -131,7 +131,7 @@ def _grid(
 
     mu = uniform_over([s for cell, s in index.items() if marks[cell] == "S"], len(index))
     grid = Grid(rows, list(index), list(moves.values()))
-    return from_outcomes(outcomes(), [*map(str, index)], list(moves), gamma, mu=mu, grid=grid)
+    return from_transitions(transitions(), [*map(str, index)], list(moves), gamma, mu=mu, grid=grid)
 
 
 def _slips(move: Cell, slip: float) -> dict[Cell, float]:

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from phibench.builtin.outcomes import Outcome, from_outcomes
+from phibench.builtin.transitions import Transition, from_transitions
 from phibench.model.errors import InputError, missing_extra, require
-from phibench.model.mdp import MDP, Grid
+from phibench.model.mdps.mdp import MDP, Grid
 
 
 def gymnasium(id: str, gamma: float | None = None, options: Mapping[str, Any] | None = None) -> MDP:
@@ -33,21 +33,21 @@ def gymnasium(id: str, gamma: float | None = None, options: Mapping[str, Any] | 
     index = {state: s for s, state in enumerate(sorted(table))}
     end = len(index)
 
-    def outcomes() -> Iterator[Outcome]:
+    def transitions() -> Iterator[Transition]:
         for state, s in index.items():
             choices = table[state]
             for a in choices if isinstance(choices, Mapping) else range(len(choices)):
                 for probability, successor, reward, terminated in choices[a]:
                     yield s, a, end if terminated else index[successor], probability, reward
 
-    listed = list(outcomes())
+    listed = list(transitions())
     states = list(index)
-    if any(outcome[2] == end for outcome in listed):
+    if any(transition[2] == end for transition in listed):
         states, listed = [*states, "end"], [*listed, (end, 0, end, 1.0, 0.0)]
     start = getattr(env, "initial_state_distrib", None)
     mu = None if start is None else np.pad(np.asarray(start), (0, len(states) - len(start)))
-    actions = range(max(outcome[1] for outcome in listed) + 1)
-    return from_outcomes(listed, states, actions, gamma, mu=mu, grid=_grid(env))
+    actions = range(max(transition[1] for transition in listed) + 1)
+    return from_transitions(listed, states, actions, gamma, mu=mu, grid=_grid(env))
 
 
 def make(id: str, options: Mapping[str, Any] | None) -> Any:

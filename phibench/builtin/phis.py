@@ -6,7 +6,7 @@ import numpy as np
 
 from phibench.hookspecs import hookimpl
 from phibench.model.errors import require
-from phibench.model.phi import Phi
+from phibench.model.methods.phi import Phi
 
 
 def exp() -> Phi:

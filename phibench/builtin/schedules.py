@@ -6,7 +6,7 @@ import numpy as np
 
 from phibench.hookspecs import hookimpl
 from phibench.model.errors import require
-from phibench.model.schedule import CONSTANT, Schedule
+from phibench.model.methods.schedule import CONSTANT, Schedule
 
 
 def constant() -> Schedule:

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from phibench.model.arrays import Ints, require_memory
 from phibench.model.errors import require
-from phibench.model.mdp import MDP, checked_discount
+from phibench.model.mdps.mdp import MDP, checked_discount
 
 
 def random(states: int = 50, actions: int = 10, gamma: float = 0.7, seed: int = 0) -> MDP:

@@ -5,7 +5,7 @@ from typing import Any
 
 from phibench.hookspecs import hookimpl
 from phibench.model.errors import require
-from phibench.model.trainer import Trainer
+from phibench.model.networks.trainer import Trainer
 
 
 def on_policy(

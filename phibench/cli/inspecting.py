@@ -11,7 +11,7 @@ from scipy import sparse
 from phibench.cli.terminal import say, show_table
 from phibench.engine.ending import safe_step
 from phibench.engine.optimum import optimum_of
-from phibench.model.mdp import MDP
+from phibench.model.mdps.mdp import MDP
 from phibench.registry.catalogue import Registry
 from phibench.suite.shorthand import named_table
 from phibench.theory.forecast import forecast_steps

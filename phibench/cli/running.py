@@ -10,16 +10,16 @@ from typing import Any
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
 
+from phibench.analysis.cases import cases_of
 from phibench.api import suites
-from phibench.api.forecasts import Outlook, outlooks
+from phibench.api.forecasts import MethodForecast, method_forecasts
 from phibench.cli.terminal import say, show_table
-from phibench.report.cases import cases_of
-from phibench.report.findings import findings_of
-from phibench.report.tables import Table, neural_table, summary_table
-from phibench.report.wording import counted
+from phibench.report.content.findings import findings_of
+from phibench.report.content.tables import Table, neural_table, summary_table
+from phibench.report.content.wording import counted
 from phibench.report.writer import PAGE
-from phibench.store.record import slug
 from phibench.store.results import Results
+from phibench.store.stored_run import slug
 from phibench.suite.spec import Suite
 
 MOST_ROWS = 40
@@ -80,7 +80,7 @@ def report(folders: tuple[Path, ...], out: Path | None, jobs: int | None, option
 def forecast(
     suite: Suite, out: Path | None, only: Iterable[str], force: bool, checks: bool
 ) -> None:
-    found = outlooks(suite, suites.out_folder(suite, out), only, force, checks)
+    found = method_forecasts(suite, suites.out_folder(suite, out), only, force, checks)
     rows = [
         (
             f"{o.first.experiment} {o.first.setting} {o.first.method.estimator or ''}",
@@ -105,8 +105,8 @@ def forecast(
         say(f"Training will take about {duration} on one core, divided by the number of jobs.")
 
 
-def _steps(outlook: Outlook) -> str:
-    cap, steps = outlook.first.stop.steps, [forecast.steps for forecast in outlook.forecasts]
+def _steps(method: MethodForecast) -> str:
+    cap, steps = method.first.stop.steps, [forecast.steps for forecast in method.forecasts]
     if any(map(math.isnan, steps)):
         return f"no linear rate is predicted; at most {cap:,}"
     spread = f" ({min(steps):,.0f} to {max(steps):,.0f})" * (min(steps) < max(steps))

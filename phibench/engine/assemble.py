@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from phibench.engine.loop.record import Tape
+from phibench.engine.loop.workspace import Cursor, Work
 from phibench.engine.problem import Problem
-from phibench.engine.record import Tape
-from phibench.engine.workspace import Cursor, Work
 from phibench.model.arrays import Floats
-from phibench.model.stop import Status
-from phibench.model.trace import Snapshots, Trace
+from phibench.model.runs.stop import Status
+from phibench.model.runs.trace import Snapshots, Trace
 
 
 def assemble(

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from phibench.engine.introspect import fingerprint
+from phibench.engine.plugged.introspect import fingerprint
 from phibench.model.arrays import Floats
-from phibench.model.phi import Phi
+from phibench.model.methods.phi import Phi
 
 SCANNED_TO = 1e3  # a ϕ that is sound this far is taken to be sound everywhere
 LEAST_RADIUS = 1e-6

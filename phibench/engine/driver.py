@@ -9,25 +9,25 @@ import numpy as np
 
 from phibench.engine.assemble import assemble
 from phibench.engine.ending import ending
-from phibench.engine.jit import entry
 from phibench.engine.linear.dense import Dense, keep_pairs
 from phibench.engine.linear.solver import System, form_of, gains_from_guess, system_for
-from phibench.engine.loop import advance
-from phibench.engine.noise import Noise
+from phibench.engine.loop.advance import advance
+from phibench.engine.loop.record import blank_tape, plan_snapshots
+from phibench.engine.loop.workspace import Signal, initial_cursor, new_work
+from phibench.engine.native.jit import entry
+from phibench.engine.native.pointer import iterate_type
 from phibench.engine.optimum import optimum_of
-from phibench.engine.pointer import iterate_type
+from phibench.engine.plugged.noise import Noise
 from phibench.engine.problem import Problem, whole_problem
-from phibench.engine.record import blank_tape, plan_snapshots
 from phibench.engine.rule import Rule, rule_for
 from phibench.engine.shrink import Dynamics, shrink
-from phibench.engine.workspace import Signal, initial_cursor, new_work
-from phibench.model.algorithm import Algorithm, Iterate
 from phibench.model.arrays import Floats, Ints
-from phibench.model.estimator import Estimator
-from phibench.model.mdp import MDP
-from phibench.model.schedule import CONSTANT, Schedule
-from phibench.model.stop import Stop
-from phibench.model.trace import Trace
+from phibench.model.mdps.mdp import MDP
+from phibench.model.methods.algorithm import Algorithm, Iterate
+from phibench.model.methods.estimator import Estimator
+from phibench.model.methods.schedule import CONSTANT, Schedule
+from phibench.model.runs.stop import Stop
+from phibench.model.runs.trace import Trace
 
 CHUNK_SECONDS = 0.1  # Ctrl-C is heard only between chunks
 REBUILD_STEPS, REBUILD_SECONDS = 8, 2e-4  # roughly what taking up a new problem costs

@@ -5,12 +5,12 @@ from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
 from phibench.engine.domain import is_out_of_range
+from phibench.engine.loop.workspace import Cursor, Signal, Work
 from phibench.engine.problem import Problem
 from phibench.engine.rule import Rule
-from phibench.engine.workspace import Cursor, Signal, Work
-from phibench.model.mdp import MDP
-from phibench.model.phi import Phi
-from phibench.model.stop import Status
+from phibench.model.mdps.mdp import MDP
+from phibench.model.methods.phi import Phi
+from phibench.model.runs.stop import Status
 
 
 def ending(

@@ -8,7 +8,7 @@ import numpy as np
 from phibench.engine.linear.pattern import Pattern
 from phibench.engine.linear.solver import Solver, pattern_of, system_for
 from phibench.model.arrays import Bools, Floats, Ints
-from phibench.model.mdp import MDP
+from phibench.model.mdps.mdp import MDP
 
 EPS = float(np.finfo(float).eps)
 TIE_WITHIN = 2  # rounding bounds

@@ -7,7 +7,7 @@ import numpy as np
 from phibench.engine.linear.pattern import Pattern
 from phibench.engine.optimum import first_pairs, optimum_of
 from phibench.model.arrays import Bools, Floats, Ints, Matrix
-from phibench.model.mdp import MDP
+from phibench.model.mdps.mdp import MDP
 
 
 @dataclass(frozen=True)

@@ -4,23 +4,23 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from phibench.engine.compile import (
+from phibench.engine.domain import domain_of
+from phibench.engine.loop.workspace import Settings
+from phibench.engine.plugged.compile import (
     Compiled,
     compile_estimate,
     compile_phi,
     compile_schedule,
     compile_update,
 )
-from phibench.engine.domain import domain_of
-from phibench.engine.introspect import fields_read
-from phibench.engine.noise import Noise
-from phibench.engine.workspace import Settings
-from phibench.model.algorithm import Algorithm
+from phibench.engine.plugged.introspect import fields_read
+from phibench.engine.plugged.noise import Noise
 from phibench.model.arrays import Floats
-from phibench.model.mdp import MDP
-from phibench.model.phi import Phi
-from phibench.model.schedule import CONSTANT, Schedule
-from phibench.model.stop import Stop
+from phibench.model.mdps.mdp import MDP
+from phibench.model.methods.algorithm import Algorithm
+from phibench.model.methods.phi import Phi
+from phibench.model.methods.schedule import CONSTANT, Schedule
+from phibench.model.runs.stop import Stop
 
 
 @dataclass(frozen=True)

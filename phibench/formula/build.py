@@ -9,7 +9,7 @@ from phibench.formula.grammar import CONSTANTS, FUNCTIONS, parameters_of, parse
 from phibench.formula.latex import latex_of
 from phibench.formula.logarithm import log_of, log_sum
 from phibench.model.errors import require, unknown
-from phibench.model.phi import Function, Phi
+from phibench.model.methods.phi import Function, Phi
 
 
 def from_formula(expression: str, /, **values: float) -> Phi:

@@ -10,8 +10,8 @@ import optax
 from jax.flatten_util import ravel_pytree
 
 from phibench.model.arrays import Floats
-from phibench.model.phi import Phi
-from phibench.model.trainer import Trainer
+from phibench.model.methods.phi import Phi
+from phibench.model.networks.trainer import Trainer
 from phibench.neural.losses import log_phi_of, phi_loss, ppo_loss
 from phibench.neural.networks import Parameters, log_probability, value_of
 

@@ -7,10 +7,10 @@ from importlib.util import find_spec
 from types import ModuleType
 
 from phibench.model.errors import InputError, located, missing_extra, require
-from phibench.model.mdp import checked_discount
-from phibench.model.outcome import Outcome
-from phibench.model.phi import Phi
-from phibench.model.trainer import Trainer
+from phibench.model.mdps.mdp import checked_discount
+from phibench.model.methods.phi import Phi
+from phibench.model.networks.trainer import Trainer
+from phibench.model.runs.outcome import Outcome
 from phibench.neural.task import Task
 from phibench.suite.job import Forecast, Workbench, key_of
 from phibench.suite.spec import Run

@@ -7,7 +7,7 @@ import numpy as np
 
 from phibench.engine.domain import domain_of
 from phibench.model.arrays import Floats
-from phibench.model.phi import Phi
+from phibench.model.methods.phi import Phi
 
 INSIDE = 0.99  # of a finite domain: at its very edge log ϕ may be infinite
 

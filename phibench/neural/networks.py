@@ -7,7 +7,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from phibench.model.network import Layers, Spaces, forward
+from phibench.model.networks.network import Layers, Spaces, forward
 
 Parameters = dict[str, Any]
 INITIAL_LOG_STD = -0.5

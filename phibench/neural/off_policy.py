@@ -9,9 +9,9 @@ import numpy as np
 from jax.flatten_util import ravel_pytree
 
 from phibench.model.arrays import require_bytes
-from phibench.model.network import Layers, NeuralPolicy, forward
-from phibench.model.phi import Phi
-from phibench.model.trainer import Trainer
+from phibench.model.methods.phi import Phi
+from phibench.model.networks.network import Layers, NeuralPolicy, forward
+from phibench.model.networks.trainer import Trainer
 from phibench.neural.fitting import OPTIMISER, Learner, descend
 from phibench.neural.networks import new_actor, perceptron
 from phibench.neural.rollout import Collector, Rollout

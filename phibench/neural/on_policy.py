@@ -1,9 +1,9 @@
 """The on-policy trainer: a rollout, GAE, then the loss on that rollout alone."""
 
 from phibench.model.arrays import Floats
-from phibench.model.network import NeuralPolicy, forward
-from phibench.model.phi import Phi
-from phibench.model.trainer import Trainer
+from phibench.model.methods.phi import Phi
+from phibench.model.networks.network import NeuralPolicy, forward
+from phibench.model.networks.trainer import Trainer
 from phibench.neural.fitting import Learner
 from phibench.neural.networks import new_actor, perceptron
 from phibench.neural.rollout import Collector, Rollout

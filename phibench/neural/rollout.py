@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from phibench.model.arrays import Bools, Floats
-from phibench.model.network import NeuralPolicy, Spaces
+from phibench.model.networks.network import NeuralPolicy, Spaces
 
 RECENT_EPISODES = 20
 LONGEST_EPISODE = 10_000  # when evaluating in an environment that has no time limit

@@ -7,7 +7,7 @@ import numpy as np
 
 from phibench.builtin.gym import make
 from phibench.model.errors import InputError, require
-from phibench.model.network import Spaces
+from phibench.model.networks.network import Spaces
 
 MOST_INPUTS = 10_000
 

@@ -7,11 +7,11 @@ from itertools import islice
 
 import numpy as np
 
-from phibench.model.network import NeuralPolicy
-from phibench.model.outcome import Outcome
-from phibench.model.phi import Phi
-from phibench.model.stop import Status
-from phibench.model.trainer import Trainer
+from phibench.model.methods.phi import Phi
+from phibench.model.networks.network import NeuralPolicy
+from phibench.model.networks.trainer import Trainer
+from phibench.model.runs.outcome import Outcome
+from phibench.model.runs.stop import Status
 from phibench.neural.off_policy import OffPolicy
 from phibench.neural.on_policy import OnPolicy
 from phibench.neural.rollout import Collector, episode_return

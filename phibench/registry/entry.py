@@ -11,13 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from phibench.model.algorithm import Algorithm
 from phibench.model.errors import InputError, blame, require, unknown
-from phibench.model.estimator import Estimator
-from phibench.model.mdp import MDP
-from phibench.model.phi import Phi
-from phibench.model.schedule import Schedule
-from phibench.model.trainer import Trainer
+from phibench.model.mdps.mdp import MDP
+from phibench.model.methods.algorithm import Algorithm
+from phibench.model.methods.estimator import Estimator
+from phibench.model.methods.phi import Phi
+from phibench.model.methods.schedule import Schedule
+from phibench.model.networks.trainer import Trainer
 from phibench.registry.plugin import Plugin
 
 METHOD_KEYS = (

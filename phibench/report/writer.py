@@ -5,10 +5,10 @@ from functools import partial
 from typing import Any
 
 from phibench.model.errors import unknown
-from phibench.report.latex import as_latex
-from phibench.report.page import page
-from phibench.report.sections import FigurePlan, sections_of
-from phibench.report.tables import verdict_table
+from phibench.report.content.sections import FigurePlan, sections_of
+from phibench.report.content.tables import verdict_table
+from phibench.report.render.latex import as_latex
+from phibench.report.render.page import page
 from phibench.store.folder import Folder
 from phibench.store.results import Results
 from phibench.suite.schema import ReportTable
@@ -53,6 +53,6 @@ def shown(results: Results) -> Results:
 
 
 def _render(options: ReportTable, plan: FigurePlan) -> dict[str, bytes]:
-    from phibench.report.drawing import render  # only a process that draws pays for seaborn
+    from phibench.report.render.drawing import render  # only a process that draws pays for seaborn
 
     return render(options, plan)

@@ -7,16 +7,16 @@ from functools import partial
 from pathlib import Path
 
 from phibench.model.errors import InputError
-from phibench.model.outcome import Outcome
-from phibench.model.stop import Status
+from phibench.model.runs.outcome import Outcome
+from phibench.model.runs.stop import Status
 from phibench.registry.sources import sources_of_local
-from phibench.runner.task import Brief, crashed, execute
+from phibench.runner.attempt import JobContext, crashed, execute
 from phibench.runner.workers import WorkerLostError, Workers
 from phibench.store.codec import DamagedError, decode, encode
 from phibench.store.folder import Folder
 from phibench.store.manifest import Manifest, manifest_of, read_manifest, results_of, write_manifest
-from phibench.store.record import Record, Row, file_name, rows_of
 from phibench.store.results import Results
+from phibench.store.stored_run import Row, StoredRun, file_name, rows_of
 from phibench.store.tables import write_tables
 from phibench.suite.job import Job, digest
 from phibench.suite.spec import Suite
@@ -41,7 +41,7 @@ class Execution:
         self._rows_by_key: dict[str, list[Row]] = defaultdict(list)
         for row in self._rows:
             self._rows_by_key[row["key"]].append(row)
-        self._records: dict[str, Record] = {}
+        self._records: dict[str, StoredRun] = {}
         self.pending = {job.key: job for job in wanted}
         self._wanted = len(self.pending)
         for key in self._rows_by_key:
@@ -67,7 +67,7 @@ class Execution:
         choices = (c for job in jobs for c in (job.run.env, *job.run.method.choices.values()))
         files = {file for choice in choices for file in choice.files}
         locate = workers.share(files.union(*map(sources_of_local, plugins)))
-        task = partial(execute, Brief(uuid.uuid4().hex, plugins, self._checks, locate))
+        task = partial(execute, JobContext(uuid.uuid4().hex, plugins, self._checks, locate))
         self._folder.claim_results()
         write_manifest(self._folder, manifest)
         on_progress(0, len(jobs), self._wanted - len(jobs))
@@ -100,4 +100,4 @@ class Execution:
 
     def _keep(self, key: str, outcome: Outcome) -> None:
         for row in self._rows_by_key[key]:
-            self._records[row["run_id"]] = Record.of(row, outcome, self._folder.path)
+            self._records[row["run_id"]] = StoredRun.of(row, outcome, self._folder.path)

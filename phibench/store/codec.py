@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from phibench.model.arrays import Floats
-from phibench.model.outcome import Check, Outcome, Verdict
-from phibench.model.stop import Status
+from phibench.model.runs.outcome import Check, Outcome, Verdict
+from phibench.model.runs.stop import Status
 
 
 class DamagedError(Exception):

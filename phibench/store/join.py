@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from phibench.store.manifest import load_results
-from phibench.store.record import Record
 from phibench.store.results import Results
+from phibench.store.stored_run import StoredRun
 
 
 def load_joined(paths: list[Path]) -> Results:
@@ -28,7 +28,7 @@ def load_joined(paths: list[Path]) -> Results:
     )
 
 
-def _regrouped(parts: dict[str, Results]) -> list[tuple[str, Record]]:
+def _regrouped(parts: dict[str, Results]) -> list[tuple[str, StoredRun]]:
     tagged = []
     places: dict[str, list[tuple[str, str]]] = defaultdict(list)  # by task, in earlier folders
     for tag, part in parts.items():
@@ -48,13 +48,13 @@ def _regrouped(parts: dict[str, Results]) -> list[tuple[str, Record]]:
     return tagged
 
 
-def _relabelled(tagged: list[tuple[str, Record]]) -> list[Record]:
+def _relabelled(tagged: list[tuple[str, StoredRun]]) -> list[StoredRun]:
     """A label keeps its plain form where every folder means the same by it."""
     meanings, folders = defaultdict(set), defaultdict(set)
     for tag, record in tagged:
         meanings[record.row["method"]].add(record.row["definition"])
         folders[record.row["method"]].add(tag)
-    records: dict[tuple[object, ...], Record] = {}
+    records: dict[tuple[object, ...], StoredRun] = {}
     for tag, record in tagged:
         row, label = record.row, record.row["method"]
         if len(meanings[label]) > 1 and len(folders[label]) > 1:

@@ -9,8 +9,8 @@ from typing import Any
 from phibench.model.errors import InputError, require
 from phibench.store.codec import DamagedError, decode
 from phibench.store.folder import MANIFEST, Folder
-from phibench.store.record import Record, Row, file_name
 from phibench.store.results import Results
+from phibench.store.stored_run import Row, StoredRun, file_name
 from phibench.suite.spec import FORMULA, Suite
 
 FORMAT = 1
@@ -64,7 +64,7 @@ def load_results(path: Path) -> Results:
     manifest, records = read_manifest(path), []
     for row in manifest["runs"]:
         try:
-            records.append(Record.of(row, decode(path / file_name(row["key"])), path.resolve()))
+            records.append(StoredRun.of(row, decode(path / file_name(row["key"])), path.resolve()))
         except FileNotFoundError:
             continue  # not run yet
         except DamagedError as error:
@@ -74,7 +74,7 @@ def load_results(path: Path) -> Results:
     return results_of(manifest, records)
 
 
-def results_of(manifest: Manifest, records: Iterable[Record]) -> Results:
+def results_of(manifest: Manifest, records: Iterable[StoredRun]) -> Results:
     by_id = {record.row["run_id"]: record for record in records}
     plugins = {name: plugin["version"] for name, plugin in manifest["plugins"].items()}
     return Results(

@@ -11,10 +11,10 @@ import pandas as pd
 
 from phibench.model.arrays import Floats
 from phibench.model.errors import require, unknown
-from phibench.model.network import NeuralPolicy
-from phibench.model.outcome import Outcome, Verdict
-from phibench.model.stop import Status
-from phibench.store.record import Record, Row
+from phibench.model.networks.network import NeuralPolicy
+from phibench.model.runs.outcome import Outcome, Verdict
+from phibench.model.runs.stop import Status
+from phibench.store.stored_run import Row, StoredRun
 
 _IDENTITY = ("run_id", "experiment", "env", "seed", "method", "eta")
 _OUTCOME = ("steps", "gap", "log10_gap", "v_star", "delta")
@@ -48,7 +48,7 @@ class Results:
     """`.runs`, `.traces` and `.checks` are data frames, joined by `run_id`."""
 
     title: str
-    records: dict[str, Record] = field(repr=False)
+    records: dict[str, StoredRun] = field(repr=False)
     methods: dict[str, str | None] = field(repr=False)  # every label, in order, with its LaTeX
     report_options: dict[str, Any] = field(default_factory=dict, repr=False)
     versions: dict[str, str] = field(default_factory=dict, repr=False)
@@ -144,7 +144,7 @@ class Results:
         """Just these runs. Methods keep their colours."""
         return replace(self, records={run_id: self.records[run_id] for run_id in run_ids})
 
-    def _record(self, run_id: str) -> Record:
+    def _record(self, run_id: str) -> StoredRun:
         if run_id not in self.records:
             raise KeyError(f"there is no run {run_id!r}; the ids are in .runs.run_id")
         return self.records[run_id]
@@ -153,7 +153,7 @@ class Results:
         return self.runs[_SHOWN].to_html(index=False, max_rows=30)
 
 
-def _flat(record: Record) -> Row:
+def _flat(record: StoredRun) -> Row:
     row, outcome = record.row, record.outcome
     parameters = {
         name: json.dumps(value, default=str) if isinstance(value, list | tuple | dict) else value

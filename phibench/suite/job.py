@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from phibench.model.errors import require
-from phibench.model.outcome import Outcome
+from phibench.model.runs.outcome import Outcome
 from phibench.registry.catalogue import Registry
 from phibench.registry.plugin import own_digest
 from phibench.registry.sources import digest_of

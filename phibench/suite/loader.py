@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from phibench.model.errors import InputError, located, require, unknown
-from phibench.model.stop import Stop
+from phibench.model.runs.stop import Stop
 from phibench.model.text import read_text
 from phibench.registry.catalogue import Registry
 from phibench.suite.methods import methods_of

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from phibench.model.errors import InputError, crashes_left_to_the_run, located, require, unknown
-from phibench.model.phi import Phi
+from phibench.model.methods.phi import Phi
 from phibench.registry.catalogue import Registry
 from phibench.registry.entry import METHOD_KEYS
 from phibench.suite.spec import FORMULA, Choice, Method, listing

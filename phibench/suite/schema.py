@@ -6,7 +6,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from phibench.model.errors import InputError, unknown
 
-Table = dict[str, Any]
+Toml = dict[str, Any]
 Model = TypeVar("Model", bound=BaseModel)
 
 
@@ -31,7 +31,7 @@ def _as_seeds(value: Any) -> Any:
     return value
 
 
-Named = Annotated[Table, BeforeValidator(_as_table)]
+Named = Annotated[Toml, BeforeValidator(_as_table)]
 Seed = Annotated[int, BeforeValidator(_as_whole), Field(ge=0)]
 Inches = Annotated[float, Field(ge=1.5, le=30)]
 
@@ -53,7 +53,7 @@ class ExperimentTable(Strict):
     seeds: Annotated[list[Seed], BeforeValidator(_as_seeds), Field(min_length=1)] = [0]
     repeats: Annotated[int, BeforeValidator(_as_whole), Field(ge=1, le=10**6)] = 1
     stop: StopTable
-    methods: list[Table] = Field(min_length=1)
+    methods: list[Toml] = Field(min_length=1)
     mu: Any = None
     initial_policy: Any = None
 
@@ -82,9 +82,9 @@ class Range(Strict):
 class SuiteFile(Strict):
     title: str | None = None
     plugins: Annotated[list[str], BeforeValidator(_as_list)] = []
-    experiment: list[Table] = Field(min_length=1)
-    report: Table = {}
-    tune: Table = {}
+    experiment: list[Toml] = Field(min_length=1)
+    report: Toml = {}
+    tune: Toml = {}
 
 
 def validated(model: type[Model], data: Any) -> Model:

@@ -6,7 +6,7 @@ from typing import Any
 
 from phibench.formula.build import from_formula
 from phibench.model.errors import InputError, require
-from phibench.model.phi import Phi
+from phibench.model.methods.phi import Phi
 from phibench.registry.catalogue import Registry
 from phibench.suite.spec import FORMULA
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from phibench.formula.build import from_formula
-from phibench.model.stop import Stop
+from phibench.model.runs.stop import Stop
 from phibench.registry.catalogue import Registry
 
 FORMULA = "expression"

@@ -4,14 +4,14 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from phibench.model.algorithm import Algorithm
 from phibench.model.arrays import Floats
 from phibench.model.errors import crashes_left_to_the_run, located, require
-from phibench.model.estimator import Estimator
-from phibench.model.mdp import MDP
-from phibench.model.outcome import Outcome
-from phibench.model.schedule import CONSTANT, Schedule
-from phibench.model.trainer import Trainer
+from phibench.model.mdps.mdp import MDP
+from phibench.model.methods.algorithm import Algorithm
+from phibench.model.methods.estimator import Estimator
+from phibench.model.methods.schedule import CONSTANT, Schedule
+from phibench.model.networks.trainer import Trainer
+from phibench.model.runs.outcome import Outcome
 from phibench.suite.job import Forecast, Workbench, key_of
 from phibench.suite.spec import Run
 from phibench.tabular.start import initial_policy_of, with_start

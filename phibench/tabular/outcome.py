@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from phibench.model.arrays import Floats
-from phibench.model.mdp import MDP
-from phibench.model.outcome import Check, Outcome, Verdict
-from phibench.model.trace import COLUMNS
+from phibench.model.mdps.mdp import MDP
+from phibench.model.runs.outcome import Check, Outcome, Verdict
+from phibench.model.runs.trace import COLUMNS
 from phibench.theory.checks import check_run
 from phibench.theory.evidence import Evidence
 from phibench.theory.linear import Bounds, linear_bounds

@@ -6,7 +6,7 @@ import numpy as np
 
 from phibench.model.arrays import Floats
 from phibench.model.errors import require, unknown
-from phibench.model.mdp import MDP, distribution
+from phibench.model.mdps.mdp import MDP, distribution
 
 _NAMED = ("uniform", "random")
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from phibench.engine.domain import Violation, domain_of
-from phibench.engine.introspect import fingerprint
-from phibench.model.phi import Phi
+from phibench.engine.plugged.introspect import fingerprint
+from phibench.model.methods.phi import Phi
 
 _STEPS = 10.0 ** -np.arange(2, 200)
 _RESOLVED = 1e-9  # the smallest change of log ϕ that rounding leaves good to 1e-6

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from phibench.model.outcome import Verdict
-from phibench.theory.evidence import Evidence, Finding
+from phibench.model.runs.outcome import Verdict
+from phibench.theory.evidence import Evidence, Judgement
 
 AUDITED = 3  # snapshots
 TOLERANCE = 1e-10  # relative to the largest reward or value
 
 
-def evaluation(run: Evidence) -> Finding:
+def evaluation(run: Evidence) -> Judgement:
     """V = V* − e satisfies V = r_π + γP_πV, and the engine's A is r + γPV − V."""
     mdp, shots, worst = run.mdp, run.trace.snapshots, 0.0
     available = np.flatnonzero(mdp.available)

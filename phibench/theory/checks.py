@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from phibench.model.outcome import Check, Verdict
+from phibench.model.runs.outcome import Check, Verdict
 from phibench.theory import audit, limits, linear, one_step, rates
-from phibench.theory.evidence import Evidence, Finding
+from phibench.theory.evidence import Evidence, Judgement
 
 # A premise returns what is missing, or None.
 Premise = Callable[[Evidence], str | None]
@@ -58,7 +58,7 @@ def _constant_step(run: Evidence) -> str | None:
 @dataclass(frozen=True)
 class Statement:
     name: str
-    check: Callable[[Evidence], Finding]
+    check: Callable[[Evidence], Judgement]
     premises: tuple[Premise, ...]
 
 
@@ -89,7 +89,7 @@ def check_run(run: Evidence) -> list[Check]:
         return [Check("evaluation", *audit.evaluation(run)), *checks]
 
 
-def _judge(statement: Statement, run: Evidence) -> Finding:
+def _judge(statement: Statement, run: Evidence) -> Judgement:
     for premise in (_exact_advantages, *statement.premises):
         if missing := premise(run):
             return Verdict.NOT_APPLICABLE, f"{missing}."

@@ -8,17 +8,17 @@ from typing import Any, TypeVar
 import numpy as np
 
 from phibench.engine.optimum import Optimum, optimum_of, visitation_of
-from phibench.model.algorithm import Algorithm
 from phibench.model.arrays import Floats
-from phibench.model.mdp import MDP
-from phibench.model.outcome import Verdict
-from phibench.model.phi import Phi
-from phibench.model.schedule import CONSTANT, Schedule
-from phibench.model.trace import Trace
+from phibench.model.mdps.mdp import MDP
+from phibench.model.methods.algorithm import Algorithm
+from phibench.model.methods.phi import Phi
+from phibench.model.methods.schedule import CONSTANT, Schedule
+from phibench.model.runs.outcome import Verdict
+from phibench.model.runs.trace import Trace
 from phibench.theory.assumptions import Assumptions, assumptions_of
 from phibench.theory.updates import Updates
 
-Finding = tuple[Verdict, str]
+Judgement = tuple[Verdict, str]
 T = TypeVar("T")
 
 

@@ -3,13 +3,13 @@
 import numpy as np
 from scipy.special import logsumexp
 
-from phibench.engine.introspect import fields_read
 from phibench.engine.optimum import optimum_of, visitation_of
-from phibench.model.algorithm import Algorithm, Iterate, Limit
+from phibench.engine.plugged.introspect import fields_read
 from phibench.model.arrays import Floats
-from phibench.model.mdp import MDP
-from phibench.model.schedule import CONSTANT, Schedule
-from phibench.model.stop import MOST_STEPS
+from phibench.model.mdps.mdp import MDP
+from phibench.model.methods.algorithm import Algorithm, Iterate, Limit
+from phibench.model.methods.schedule import CONSTANT, Schedule
+from phibench.model.runs.stop import MOST_STEPS
 from phibench.theory.rates import predict
 
 

@@ -3,15 +3,15 @@
 import numpy as np
 
 from phibench.model.arrays import Floats
-from phibench.model.outcome import Verdict
-from phibench.theory.evidence import Evidence, Finding, scientific
+from phibench.model.runs.outcome import Verdict
+from phibench.theory.evidence import Evidence, Judgement, scientific
 from phibench.theory.one_step import log_rho_1, log_rho_2
 
 CLOSE = 1e-4
 SAME_REGRET = 1e-9  # relatively
 
 
-def global_convergence(run: Evidence) -> Finding:
+def global_convergence(run: Evidence) -> Judgement:
     """V^k → V*, in every state (Theorem 3.1)."""
     error = run.log_sup_gap[-1]
     possible = run.last_log_policy > -np.inf
@@ -26,7 +26,7 @@ def global_convergence(run: Evidence) -> Finding:
     )
 
 
-def policy_convergence(run: Evidence) -> Finding:
+def policy_convergence(run: Evidence) -> Judgement:
     """π^k converges (Theorem 3.3): it moves no further than Lemma B.2, summed, allows."""
     trace, delta, states = run.trace, run.delta, run.mdp.shape[0]
     error, (least_eta, most_eta) = np.exp(run.log_sup_gap), trace.eta_range
@@ -55,7 +55,7 @@ def _most_movement(run: Evidence, eta: float, error: Floats) -> Floats:
     return run.phi.log(eta * error) - run.phi.log(-eta * error) + 2 * error / run.delta
 
 
-def concentration(run: Evidence) -> Finding:
+def concentration(run: Evidence) -> Judgement:
     """The non-optimal probability gathers on the actions with |A*| = Δ (Lemma D.1)."""
     regret, log_policy = run.optimum.regret, run.last_log_policy
     is_faster = regret > run.delta * (1 + SAME_REGRET)

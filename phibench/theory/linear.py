@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from phibench.model.arrays import Floats
-from phibench.model.outcome import Verdict
-from phibench.theory.evidence import Evidence, Finding, scientific
+from phibench.model.runs.outcome import Verdict
+from phibench.theory.evidence import Evidence, Judgement, scientific
 from phibench.theory.one_step import log_contraction, log_rho_1
 
 _SHARES_OF_DELTA = 2.0 ** -np.arange(2, 60)
@@ -46,7 +46,7 @@ def local_region(run: Evidence) -> Region | None:
     return Region(float(errors[at]), float(log_rho[at]), int(inside[0]) if len(inside) else None)
 
 
-def linear_bounds(run: Evidence) -> Bounds | Finding:
+def linear_bounds(run: Evidence) -> Bounds | Judgement:
     """Equation (11), which is Theorem 3.2 for rewards of any scale, and Theorem 3.6."""
     region = local_region(run)
     if region is None:
@@ -63,7 +63,7 @@ def linear_bounds(run: Evidence) -> Bounds | Finding:
     return Bounds(region, np.where(step >= start, local, np.nan), overall, log_kappa)
 
 
-def local_linear(run: Evidence) -> Finding:
+def local_linear(run: Evidence) -> Judgement:
     """‖e_k‖∞ ≤ ρ₁^(k − T)·‖e_T‖∞ / ((1 − γ)·min μ²), from T(ε) on (Theorem 3.2)."""
     bounds = run.once(linear_bounds)
     if not isinstance(bounds, Bounds):
@@ -77,7 +77,7 @@ def local_linear(run: Evidence) -> Finding:
     return Verdict.PASS, f"Holds with {terms}; {_slack(run, bounds.local)}."
 
 
-def global_linear(run: Evidence) -> Finding:
+def global_linear(run: Evidence) -> Judgement:
     """‖e_k‖∞ ≤ max(κ, ρ₁)^k·‖e_0‖∞ / ((1 − γ)·min μ²) (Theorem 3.6)."""
     bounds = run.once(linear_bounds)
     if not isinstance(bounds, Bounds):

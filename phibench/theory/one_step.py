@@ -3,13 +3,13 @@
 import numpy as np
 
 from phibench.model.arrays import Bools, Floats
-from phibench.model.outcome import Verdict
-from phibench.theory.evidence import Evidence, Finding, scientific
+from phibench.model.runs.outcome import Verdict
+from phibench.theory.evidence import Evidence, Judgement, scientific
 
 UNDERFLOW = 1e-200  # of a scaled error, next to the largest
 
 
-def ascent(run: Evidence) -> Finding:
+def ascent(run: Evidence) -> Judgement:
     """Σ π⁺A ≥ 0 and V⁺ ≥ V, in every state (Proposition 3.1)."""
     updates, allowed = run.updates, _allowance(run)
     broken = (updates.improvement < -allowed) | (updates.next_error > updates.error + allowed)
@@ -18,7 +18,7 @@ def ascent(run: Evidence) -> Finding:
     return Verdict.PASS, f"No state's value falls {_scope(run)}."
 
 
-def improvement_bound(run: Evidence) -> Finding:
+def improvement_bound(run: Evidence) -> Judgement:
     """Σ π⁺A ≥ (1 − 1/(1 + π(greedy)·(Δ_ϕ − 1)))·max A, in every state (Lemma 3.2)."""
     updates = run.updates
     bound = updates.best_advantage / (1 + np.exp(-updates.log_d))
@@ -39,7 +39,7 @@ def log_contraction(run: Evidence) -> Floats:
     return np.logaddexp(np.log(gamma), np.log1p(-gamma) - np.logaddexp(0, run.updates.least_log_d))
 
 
-def dynamic_bound(run: Evidence) -> Finding:
+def dynamic_bound(run: Evidence) -> Judgement:
     """‖e⁺‖∞ ≤ ‖e‖∞ times the factor of D_t (Theorem 3.5)."""
     updates = run.updates
     excess = updates.next_log_sup_gap - updates.log_sup_gap - log_contraction(run)
@@ -63,7 +63,7 @@ def log_rho_2(run: Evidence, eta: Floats, delta: Floats | float, error: Floats) 
     return run.phi.log(-eta * (delta + error)) - run.phi.log(eta * error)
 
 
-def nonoptimal_ratio(run: Evidence) -> Finding:
+def nonoptimal_ratio(run: Evidence) -> Judgement:
     """ρ₂ ≤ π⁺/π for the best non-optimal actions, and π⁺/π ≤ ρ₁ for all (Lemma B.1)."""
     updates, regret = run.updates, run.optimum.regret
     delta = np.where(regret > 0, regret, np.inf).min(axis=1)[updates.state]
@@ -74,7 +74,7 @@ def nonoptimal_ratio(run: Evidence) -> Finding:
     return _within(run, local, updates.regret > 0, lower, upper[updates.owner])
 
 
-def optimal_ratio(run: Evidence) -> Finding:
+def optimal_ratio(run: Evidence) -> Judgement:
     """π⁺/π of an optimal action is within bounds that close on 1 (Lemma B.2)."""
     updates, delta, log_phi = run.updates, run.delta, run.phi.log
     local, eta, error = _local(run, delta)
@@ -99,7 +99,7 @@ def _spread(local: Bools, values: Floats) -> Floats:
     return spread
 
 
-def _within(run: Evidence, local: Bools, pairs: Bools, lower: Floats, upper: Floats) -> Finding:
+def _within(run: Evidence, local: Bools, pairs: Bools, lower: Floats, upper: Floats) -> Judgement:
     updates = run.updates
     if not local.any():
         return Verdict.INCONCLUSIVE, (

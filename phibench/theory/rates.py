@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from phibench.model.algorithm import Algorithm, Limit, Prediction
 from phibench.model.arrays import Floats
-from phibench.model.outcome import Verdict
-from phibench.model.phi import Phi
+from phibench.model.methods.algorithm import Algorithm, Limit, Prediction
+from phibench.model.methods.phi import Phi
+from phibench.model.runs.outcome import Verdict
 from phibench.theory.assumptions import assumptions_of
-from phibench.theory.evidence import Evidence, Finding, scientific
+from phibench.theory.evidence import Evidence, Judgement, scientific
 from phibench.theory.limits import CLOSE, SAME_REGRET
 
 RATE_TOLERANCE = 1e-3
@@ -54,7 +54,7 @@ def predicted_log_rate(run: Evidence) -> float:
     return float(np.fmax.reduce(np.asarray(rates)[run.optimum.regret > 0]))
 
 
-def exact_rate(run: Evidence) -> Finding:
+def exact_rate(run: Evidence) -> Judgement:
     """gap⁺/gap → ϕ(−ηΔ)/ϕ(0) (Theorem 3.4; with varying steps, Theorem H.4)."""
     rows = run.trace.snapshots.row
     earlier = max(int(np.searchsorted(run.trace.step[rows], 0.9 * run.trace.steps)) - 1, 0)
@@ -64,7 +64,7 @@ def exact_rate(run: Evidence) -> Finding:
     return _linear_rate(run, run.phi.log(reach) - run.phi.log(-reach))
 
 
-def own_prediction(run: Evidence) -> Finding:
+def own_prediction(run: Evidence) -> Judgement:
     """The algorithm converges as its `prediction` says."""
     prediction = run.once(prediction_for)
     if prediction.finite:
@@ -81,7 +81,7 @@ def _previous_error(run: Evidence) -> float:
     return float(np.exp(run.log_sup_gap[-1] - min(run.trace.log_rate[-1], 0)))
 
 
-def _linear_rate(run: Evidence, disturbance: float) -> Finding:
+def _linear_rate(run: Evidence, disturbance: float) -> Judgement:
     """`disturbance` is how far the remaining error can move the log of a pair's ratio."""
     predicted, measured = predicted_log_rate(run), run.trace.log_rate[-1]
     if not predicted < 0:
@@ -116,7 +116,7 @@ def _plateau_bias(run: Evidence, predicted: float) -> float:
     return abs(mean / predicted - 1)
 
 
-def _finite(run: Evidence) -> Finding:
+def _finite(run: Evidence) -> Judgement:
     optimal = np.flatnonzero(run.log_sup_gap == -np.inf)
     if len(optimal) and optimal[-1] == len(run.log_sup_gap) - 1:
         return Verdict.PASS, f"Exactly optimal by step {run.trace.step[optimal[0]]:,}."
@@ -125,7 +125,7 @@ def _finite(run: Evidence) -> Finding:
     return Verdict.INCONCLUSIVE, "Not exactly optimal yet. Run for more steps."
 
 
-def _slope(run: Evidence, predicted: float) -> Finding:
+def _slope(run: Evidence, predicted: float) -> Judgement:
     """A plateau bends the curve for a long while, so only a long straight stretch can fail."""
     trace = run.trace
     if trace.steps < 100 or not run.log_sup_gap[-1] < np.log(run.delta):

@@ -6,9 +6,9 @@ import numpy as np
 
 from phibench.engine.optimum import optimum_of
 from phibench.model.arrays import Bools, Floats, Ints
-from phibench.model.mdp import MDP
-from phibench.model.phi import Phi
-from phibench.model.trace import Trace
+from phibench.model.mdps.mdp import MDP
+from phibench.model.methods.phi import Phi
+from phibench.model.runs.trace import Trace
 
 TIE = 1e-12  # advantages this close, relative to e(s), differ by rounding alone
 LARGEST_REACH = 1e6  # of η·e(s); beyond it, the rounding of ηA is more than checks allow for

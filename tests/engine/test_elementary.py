@@ -3,7 +3,7 @@ import numba
 import numpy as np
 import pytest
 
-from phibench.engine import elementary
+from phibench.engine.native import elementary
 
 rng = np.random.default_rng(0)
 SIGNED = rng.choice([-1, 1], 400) * 10 ** rng.uniform(-20, 0, 400)

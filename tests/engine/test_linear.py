@@ -9,7 +9,7 @@ from phibench.engine.linear import solver
 from phibench.engine.linear.pattern import lu_pattern
 from phibench.engine.linear.solver import Solver, pattern_of, system_for
 from phibench.engine.optimum import first_pairs, optimum_of
-from phibench.model import mdp as mdp_module
+from phibench.model.mdps import mdp as mdp_module
 
 MODELS = {
     "garnet": lambda: environment("garnet", states=60, actions=3, branching=3, gamma=0.95),

@@ -5,9 +5,9 @@ import pytest
 from scipy import special
 
 from phibench import MDP, Algorithm, Phi, Schedule, environment, solve
-from phibench.engine.introspect import fields_read
+from phibench.engine.plugged.introspect import fields_read
 from phibench.model.errors import blame
-from phibench.model.trainer import Trainer
+from phibench.model.networks.trainer import Trainer
 from phibench.registry.catalogue import installed
 
 MODEL = environment("random", states=5, actions=3)

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from phibench.report.answer import answer
-from phibench.report.cases import RunRow, cases_of
-from phibench.report.comparison import contrasts_of, ratio_of
+from phibench.analysis.cases import RunRow, cases_of
+from phibench.analysis.comparison import contrasts_of, ratio_of
+from phibench.report.content.answer import answer
 from tests.suites import run, suite
 
 

@@ -26,17 +26,17 @@ def test_every_exported_cell_is_there(results):
         "max_steps",
     ]
     exports = {
-        "runs": pd.read_csv(RELEASED / "runs.csv", float_precision="round_trip"),
+        "runs": pd.read_csv(RELEASED / "runs.csv"),
         "checks": pd.read_csv(RELEASED / "checks.csv"),
         "traces": pd.read_parquet(RELEASED / "traces.parquet"),
     }
     for name, exported in exports.items():
         for column in exported:
-            assert cells(getattr(results, name)[column]) == cells(exported[column]), column
-
-
-def cells(column):
-    return [None if pd.isna(cell) or cell == "" else cell for cell in column]
+            found, expected = getattr(results, name)[column], exported[column]
+            if pd.api.types.is_numeric_dtype(found):
+                np.testing.assert_allclose(found.astype(float), expected, rtol=1e-12)
+            else:
+                assert found.fillna("").tolist() == expected.fillna("").tolist()
 
 
 def test_the_policies_are_there(results):

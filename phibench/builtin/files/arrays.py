@@ -10,7 +10,7 @@ from scipy import io, sparse
 
 from phibench.model.arrays import require_bytes
 from phibench.model.errors import InputError, require
-from phibench.model.mdp import MDP
+from phibench.model.mdps.mdp import MDP
 
 _NAMES = {"P": ("P", "p"), "r": ("r", "R"), "gamma": ("gamma", "discount"), "mu": ("mu",)}
 _BYTES_PER_NUMBER = 32

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from phibench.builtin.files.table import Table
+from phibench.builtin.files.table import TextColumns
 from phibench.model.arrays import Floats
 from phibench.model.errors import InputError
 
@@ -16,7 +16,7 @@ _EITHER = r"^[-+]?[1-9]\d{0,2}%s\d{3}$"
 _GROUPED = r"^[-+]?[1-9]\d{0,2}(%s\d{3})+(%s\d*)?$"
 
 
-def read_numbers(table: Table, roles: tuple[str, ...]) -> list[Floats]:
+def read_numbers(table: TextColumns, roles: tuple[str, ...]) -> list[Floats]:
     """These columns as floats. They share one decimal mark, which the file itself must settle."""
     columns = [pc.replace_substring(table.columns[role], "−", "-") for role in roles]
     decimal = _decimal_mark(table, pa.concat_arrays(columns))
@@ -25,7 +25,7 @@ def read_numbers(table: Table, roles: tuple[str, ...]) -> list[Floats]:
     ]
 
 
-def _decimal_mark(table: Table, cells: Any) -> str:
+def _decimal_mark(table: TextColumns, cells: Any) -> str:
     commas = cells.filter(pc.match_substring(cells, ","))
     if not len(commas) and table.delimiter != ";":
         return "."
@@ -50,7 +50,7 @@ def _decimal_mark(table: Table, cells: Any) -> str:
     return "." if len(commas) else ","
 
 
-def _parsed(table: Table, role: str, column: Any, decimal: str) -> Floats:
+def _parsed(table: TextColumns, role: str, column: Any, decimal: str) -> Floats:
     grouping = "." if decimal == "," else ","
     if pc.any(pc.match_substring(column, grouping)).as_py():
         grouped = pc.match_substring_regex(column, _GROUPED % (f"[{grouping}]", f"[{decimal}]"))

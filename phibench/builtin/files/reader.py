@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from phibench.model.errors import InputError, located, require
-from phibench.model.mdp import MDP
+from phibench.model.mdps.mdp import MDP
 
 ARRAYS = (".npz", ".mat")
 LISTS = (".csv", ".tsv", ".txt", ".tab", ".dat")

@@ -37,7 +37,7 @@ _REQUIRED = ("state", "action", "next_state", "probability", "reward")
 
 
 @dataclass(frozen=True)
-class Table:
+class TextColumns:
     columns: dict[str, Any]  # by role: Arrow arrays of trimmed text
     delimiter: str
     is_cost: bool
@@ -51,7 +51,7 @@ class Table:
         return next(islice(filled, row, None), self._header_line)
 
 
-def read_table(path: Path) -> Table:
+def read_table(path: Path) -> TextColumns:
     require_bytes(path.stat().st_size * _BYTES_PER_BYTE, "reading it")
     lines = read_text(path).split("\n", HEADER_WITHIN)
     number, delimiter, names = _header(lines[:HEADER_WITHIN])
@@ -67,7 +67,7 @@ def read_table(path: Path) -> Table:
     filled = pc.and_not(filled, pc.starts_with(cells[0].combine_chunks(), "# "))
     columns = {role: column.filter(filled) for role, column in columns.items()}
     require(len(columns["state"]), "it has a header but no transitions.")
-    table = Table(
+    table = TextColumns(
         columns, delimiter, _plain(names[roles["reward"]]).startswith("cost"), body, number
     )
     for role in _REQUIRED:

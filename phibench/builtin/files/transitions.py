@@ -8,11 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from phibench.builtin.files.numbers import read_numbers
-from phibench.builtin.files.table import Table, read_table
-from phibench.builtin.outcomes import from_columns
+from phibench.builtin.files.table import TextColumns, read_table
+from phibench.builtin.transitions import from_columns
 from phibench.model.arrays import Bools, Floats, Ints
 from phibench.model.errors import InputError
-from phibench.model.mdp import MDP
+from phibench.model.mdps.mdp import MDP
 
 _TRUE, _FALSE = ["true", "1", "1.0", "yes", "y", "t"], ["false", "0", "0.0", "no", "n", "f", ""]
 
@@ -57,7 +57,7 @@ def _labelled(cells: Any, kind: str, match_case: bool | None) -> tuple[list[Any]
     return [text for _, text in labels.values()], np.array(merged)[codes]
 
 
-def _flags(table: Table) -> Bools:
+def _flags(table: TextColumns) -> Bools:
     cells = pc.utf8_lower(table.columns["terminated"])
     if (row := pc.index(pc.is_in(cells, pa.array(_TRUE + _FALSE)), False).as_py()) >= 0:
         raise InputError(

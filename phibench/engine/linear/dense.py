@@ -6,9 +6,9 @@ import numba
 import numpy as np
 from numba.extending import register_jitable
 
-from phibench.engine.jit import implements, kernel, routine
-from phibench.engine.lanes import LANES, load, multiply_add, padded, splat, store, total
 from phibench.engine.linear import contract
+from phibench.engine.native.jit import implements, kernel, routine
+from phibench.engine.native.lanes import LANES, load, multiply_add, padded, splat, store, total
 from phibench.model.arrays import Floats, Ints, Matrix
 
 ALWAYS_INVERT_UP_TO = 8  # states

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from phibench.engine.jit import implements
 from phibench.engine.linear import contract
 from phibench.engine.linear.pattern import Pattern
 from phibench.engine.linear.rows import SparseRows, add_residual, multiply
+from phibench.engine.native.jit import implements
 from phibench.model.arrays import Floats
 
 

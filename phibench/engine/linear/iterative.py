@@ -8,10 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phibench.engine.jit import implements, routine
 from phibench.engine.linear import contract
-from phibench.engine.linear.krylov import Rough, bicgstab, blank_rough, fill_rough
+from phibench.engine.linear.krylov import (
+    Approximation,
+    bicgstab,
+    blank_approximation,
+    fill_approximation,
+)
 from phibench.engine.linear.rows import SparseRows, add_residual, multiply, row_times
+from phibench.engine.native.jit import implements, routine
 from phibench.model.arrays import Floats
 
 MOST_CORRECTIONS = 100  # after which sweeps alone are sure to converge
@@ -23,26 +28,28 @@ class Iterative(NamedTuple):
     policy: Floats
     leave: Floats  # per state: 1 − T_π(s, s)
     swept: Floats
-    rough: Rough
+    approximation: Approximation
 
 
 def iterative_system(rows: SparseRows, discount: float) -> Iterative:
     pairs, states = len(rows.start) - 1, len(rows.first) - 1
-    rough = blank_rough(rows, np.float32 if discount <= SINGLE_PRECISION_UP_TO else np.float64)
-    return Iterative(rows, np.zeros(pairs), np.zeros(states), np.zeros(states), rough)
+    approximation = blank_approximation(
+        rows, np.float32 if discount <= SINGLE_PRECISION_UP_TO else np.float64
+    )
+    return Iterative(rows, np.zeros(pairs), np.zeros(states), np.zeros(states), approximation)
 
 
 @implements(contract.set_policy, Iterative)
 def set_policy(system: Iterative, policy: Floats) -> None:
     for pair in range(len(policy)):
         system.policy[pair] = policy[pair]
-    fill_rough(system.rough, system.rows, policy, system.leave)
+    fill_approximation(system.approximation, system.rows, policy, system.leave)
 
 
 @implements(contract.solve, Iterative)
 def solve(system: Iterative, b: Floats, x: Floats, transposed: bool) -> None:
     swept, leave, corrections = system.swept, system.leave, 0
-    change, correction = system.rough.vectors[0], system.rough.vectors[1]
+    change, correction = system.approximation.vectors[0], system.approximation.vectors[1]
     while True:
         _sweep(system, b, x, transposed)
         largest = excess = 0.0  # among the states that have not settled
@@ -57,7 +64,7 @@ def solve(system: Iterative, b: Floats, x: Floats, transposed: bool) -> None:
             for s in range(len(swept)):
                 # A far larger change is a settled state's rounding, which would drown the rest.
                 change[s] = (swept[s] - x[s]) / largest if abs(swept[s] - x[s]) <= largest else 0
-            helps = bicgstab(system.rough, 0.3 / excess, transposed)
+            helps = bicgstab(system.approximation, 0.3 / excess, transposed)
         for s in range(len(swept)):
             x[s] = max(x[s] + largest * correction[s], 0.0) if helps else swept[s]
         if largest == 0:

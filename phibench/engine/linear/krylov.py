@@ -10,8 +10,8 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from phibench.engine.jit import OPTIONS, WITHOUT_WRAPPERS, kernel, routine
 from phibench.engine.linear.rows import SparseRows
+from phibench.engine.native.jit import OPTIONS, WITHOUT_WRAPPERS, kernel, routine
 from phibench.model.arrays import Floats
 
 MOST_STEPS = 500
@@ -20,7 +20,7 @@ DEEPEST_REDUCTION = 1e-5  # of the residual, in one call
 _reordering = numba.njit(**OPTIONS | WITHOUT_WRAPPERS | {"fastmath": {"reassoc", "contract"}})
 
 
-class Rough(NamedTuple):
+class Approximation(NamedTuple):
     """T_π in compressed rows, without its diagonal."""
 
     start: NDArray[np.uint64]  # per state
@@ -31,49 +31,60 @@ class Rough(NamedTuple):
     faint: float  # the probability below which a pair is left out
 
 
-def blank_rough(rows: SparseRows, dtype: type[np.floating]) -> Rough:
+def blank_approximation(rows: SparseRows, dtype: type[np.floating]) -> Approximation:
     states = len(rows.first) - 1
     entries = np.empty_like(rows.successor), np.empty(len(rows.weight), dtype)
     per_state = np.zeros(states, dtype), np.zeros((6, states), dtype)
-    return Rough(np.zeros_like(rows.first), *entries, *per_state, 8 * float(np.finfo(dtype).eps))
+    return Approximation(
+        np.zeros_like(rows.first), *entries, *per_state, 8 * float(np.finfo(dtype).eps)
+    )
 
 
 @routine
-def fill_rough(rough: Rough, rows: SparseRows, policy: Floats, leave: Floats) -> None:
+def fill_approximation(
+    approximation: Approximation, rows: SparseRows, policy: Floats, leave: Floats
+) -> None:
     """Also put 1 − T_π(s, s) in `leave`."""
     size, one = np.uint64(0), np.uint64(1)
     for s in range(len(leave)):
         stay = 0.0
         for pair in range(rows.first[s], rows.first[s + 1]):
-            if policy[pair] > rough.faint:
+            if policy[pair] > approximation.faint:
                 for entry in range(rows.start[pair], rows.start[pair + one]):
                     weight, successor = policy[pair] * rows.weight[entry], rows.successor[entry]
                     if successor == s:
                         stay += weight
                     else:
-                        rough.weight[size], rough.successor[size] = weight, successor
+                        approximation.weight[size], approximation.successor[size] = (
+                            weight,
+                            successor,
+                        )
                         size += one
-        rough.start[s + 1], leave[s], rough.reciprocal[s] = size, 1 - stay, 1 / (1 - stay)
+        approximation.start[s + 1], leave[s], approximation.reciprocal[s] = (
+            size,
+            1 - stay,
+            1 / (1 - stay),
+        )
 
 
 @routine
-def bicgstab(rough: Rough, reduction: float, transposed: bool) -> bool:
+def bicgstab(approximation: Approximation, reduction: float, transposed: bool) -> bool:
     """Solve (I − G)x = r, for G the linear part of a sweep. Return whether the residual fell."""
-    vectors = rough.vectors
+    vectors = approximation.vectors
     r, x, shadow, p, v, t = vectors[0], vectors[1], vectors[2], vectors[3], vectors[4], vectors[5]
     for s in range(len(r)):
         shadow[s], p[s], x[s] = r[s], r[s], 0
     rho = initial = remaining = _dot(r, r)
     goal = initial * max(reduction, DEEPEST_REDUCTION) ** 2
     for _ in range(MOST_STEPS):
-        _apply(rough, p, v, transposed)
+        _apply(approximation, p, v, transposed)
         alpha = rho / _dot(shadow, v)
         if not np.isfinite(alpha):
             break
         remaining = _move(x, r, alpha, p, v)
         if not remaining > goal:
             break
-        _apply(rough, r, t, transposed)
+        _apply(approximation, r, t, transposed)
         omega = _dot(t, r) / _dot(t, t)
         remaining = _move(x, r, omega, r, t)
         if not remaining > goal:
@@ -86,9 +97,9 @@ def bicgstab(rough: Rough, reduction: float, transposed: bool) -> bool:
 
 
 @_reordering
-def _apply(rough: Rough, x: Any, out: Any, transposed: bool) -> None:
+def _apply(approximation: Approximation, x: Any, out: Any, transposed: bool) -> None:
     """out = (I − G)x."""
-    start, successor, weight, reciprocal = rough[:4]
+    start, successor, weight, reciprocal = approximation[:4]
     if transposed:
         for s in range(len(x)):
             out[s] = 0

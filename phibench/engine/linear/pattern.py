@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components, reverse_cuthill_mckee
 
-from phibench.engine.jit import call, routine
+from phibench.engine.native.jit import call, routine
 from phibench.model.arrays import Ints, Matrix
 
 # An iterative solve takes some hundreds of passes at worst; factors that cost more are no gain.

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from phibench.engine.jit import kernel
+from phibench.engine.native.jit import kernel
 from phibench.model.arrays import Floats, Ints, Matrix
 
 

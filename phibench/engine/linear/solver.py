@@ -7,14 +7,14 @@ import numba
 import numpy as np
 from scipy import sparse
 
-from phibench.engine.jit import entry
-from phibench.engine.lanes import padded
 from phibench.engine.linear import contract
 from phibench.engine.linear.dense import ALWAYS_INVERT_UP_TO, Dense, dense_system
 from phibench.engine.linear.factored import Factored, factored_system
 from phibench.engine.linear.iterative import Iterative, iterative_system
 from phibench.engine.linear.pattern import Pattern, lu_pattern
 from phibench.engine.linear.rows import sparse_rows
+from phibench.engine.native.jit import entry
+from phibench.engine.native.lanes import padded
 from phibench.model.arrays import Floats, Ints, Matrix
 
 System = Dense | Factored | Iterative
@@ -48,7 +48,11 @@ def gains_from_guess(system: System) -> bool:
 
 def form_of(system: System) -> Hashable:
     """Equal for two systems that the same compiled code serves; far quicker than numba's types."""
-    return system.rough.weight.dtype if isinstance(system, Iterative) else type(system).__name__
+    return (
+        system.approximation.weight.dtype
+        if isinstance(system, Iterative)
+        else type(system).__name__
+    )
 
 
 class Solver:

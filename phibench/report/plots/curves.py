@@ -6,8 +6,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
+from phibench.analysis.cases import MOST_NAMED, Case, Series, only_case
 from phibench.model.arrays import Floats
-from phibench.report.cases import MOST_NAMED, Case, Series, only_case
 from phibench.report.plots.axes import GAP, axes_or_new, in_powers, in_steps, note_data
 from phibench.report.plots.style import FAINT, line_of, method_label, series_label
 from phibench.store.results import Results

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
-from phibench.report.cases import MOST_NAMED, only_case
+from phibench.analysis.cases import MOST_NAMED, only_case
 from phibench.report.plots.axes import axes_or_new, in_powers, in_steps, log10_or_nan, note_data
 from phibench.report.plots.style import line_of, marker_of, series_label
 from phibench.store.results import Results

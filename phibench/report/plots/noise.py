@@ -8,8 +8,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
+from phibench.analysis.cases import MOST_NAMED, Series, cases_of
 from phibench.model.errors import require
-from phibench.report.cases import MOST_NAMED, Series, cases_of
 from phibench.report.plots.axes import GAP, axes_or_new, in_powers, note_data
 from phibench.report.plots.style import as_text, line_of, marker_of, method_label, with_symbols
 from phibench.store.results import Results

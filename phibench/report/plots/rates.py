@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from phibench.report.cases import cases_of, cost
+from phibench.analysis.cases import cases_of, cost
 from phibench.report.plots.axes import (
     GAP,
     axes_or_new,

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from phibench.report.cases import MOST_NAMED, cost, only_case
-from phibench.report.comparison import AS_GIVEN, TUNED, contrasts_of, step_grid
+from phibench.analysis.cases import MOST_NAMED, cost, only_case
+from phibench.analysis.comparison import AS_GIVEN, TUNED, contrasts_of, step_grid
 from phibench.report.plots.axes import GAP, axes_or_new, in_powers, note_data
 from phibench.report.plots.style import FAINT, THEORY, line_of, marker_of, method_label
 from phibench.store.results import Results

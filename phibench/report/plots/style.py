@@ -12,7 +12,7 @@ import seaborn as sns
 from matplotlib.font_manager import fontManager
 from matplotlib.mathtext import MathTextParser
 
-from phibench.report.cases import Case, Series
+from phibench.analysis.cases import Case, Series
 from phibench.store.results import Results
 from phibench.suite.schema import ReportTable
 

@@ -1,0 +1,1 @@
+"""Every statistic, ranking and verdict on results."""

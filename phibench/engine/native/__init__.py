@@ -1,0 +1,1 @@
+"""All that touches LLVM or numba's internals."""

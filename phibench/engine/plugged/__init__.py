@@ -1,0 +1,1 @@
+"""How users' functions are called."""

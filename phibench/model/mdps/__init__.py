@@ -1,0 +1,1 @@
+"""The MDP, and the forms that it is given in."""

@@ -1,0 +1,1 @@
+"""What changes a policy: ϕ, algorithms, schedules and estimators."""

@@ -1,0 +1,1 @@
+"""Neural policies, and how they are trained."""
