@@ -56,6 +56,7 @@ class ExperimentTable(Strict):
     methods: list[Toml] = Field(min_length=1)
     mu: Any = None
     initial_policy: Any = None
+    leap: bool = True
 
 
 class ReportTable(Strict):
