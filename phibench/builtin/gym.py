@@ -11,7 +11,12 @@ from phibench.model.errors import InputError, missing_extra, require
 from phibench.model.mdps.mdp import MDP, Grid
 
 
-def gymnasium(id: str, gamma: float | None = None, options: Mapping[str, Any] | None = None) -> MDP:
+def gymnasium(
+    id: str,
+    gamma: float | None = None,
+    options: Mapping[str, Any] | None = None,
+    tie_tolerance: float = 0,
+) -> MDP:
     """A Gymnasium environment with a table `P`, from its own start distribution.
 
     `options` are its keyword arguments. A transition that terminates leads to one added state,
@@ -47,7 +52,9 @@ def gymnasium(id: str, gamma: float | None = None, options: Mapping[str, Any] | 
     start = getattr(env, "initial_state_distrib", None)
     mu = None if start is None else np.pad(np.asarray(start), (0, len(states) - len(start)))
     actions = range(max(transition[1] for transition in listed) + 1)
-    return from_transitions(listed, states, actions, gamma, mu=mu, grid=_grid(env))
+    return from_transitions(
+        listed, states, actions, gamma, mu=mu, grid=_grid(env), tie_tolerance=tie_tolerance
+    )
 
 
 def make(id: str, options: Mapping[str, Any] | None) -> Any:

@@ -1,3 +1,6 @@
+import copy
+import pickle
+
 import numpy as np
 import pytest
 from scipy import sparse
@@ -64,7 +67,8 @@ def test_rounded_rows_are_renormalised_with_a_note_and_the_input_is_left_alone()
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        ((P, R, 1), "gamma"),
+        ((P, R, 1), "state 0 cannot: no path"),
+        ((P, R, 1.01), "gamma must be a number from 0 to 1"),
         ((P, R, float("nan")), "gamma"),
         (
             (changed(P, (1, 1), [0.5, 0.4, 0]), R, 0.9),
@@ -91,3 +95,66 @@ def test_refusals(arguments, words):
 def test_a_model_too_big_for_memory_is_refused_with_its_size(name):
     with pytest.raises(InputError, match=r"needs about [\d,.]+ GiB"):
         environment(name, states=10**11)
+
+
+def corridor(states):
+    """Stay or step on, for a reward of −1, until the last state ends it."""
+    stay, step = np.eye(states), np.eye(states, k=1)
+    step[-1, -1] = 1
+    return np.stack([stay, step], axis=1), -1.0 * (np.arange(states) < states - 1)
+
+
+@pytest.mark.parametrize("states", [3, 50])
+@pytest.mark.parametrize(
+    "remake",
+    [
+        lambda mdp: mdp,
+        lambda mdp: mdp.with_mu(None),
+        lambda mdp: mdp.with_gamma(0.5),
+        lambda mdp: pickle.loads(pickle.dumps(mdp)),
+        copy.copy,
+        copy.deepcopy,
+    ],
+)
+def test_a_model_cannot_change(states, remake):
+    mdp = remake(MDP(*corridor(states), 1))
+    with pytest.raises(AttributeError, match="with_gamma"):
+        mdp.gamma = 0.99
+    with pytest.raises(AttributeError, match="new model"):
+        del mdp.r
+    rows, cube = mdp.transitions, mdp.P
+    stored = [rows, cube] if states == 3 else [rows.data, rows.indices, rows.indptr, cube.data]
+    for array in (mdp.r, mdp.mu, mdp.ends, mdp.available, *stored):
+        assert not array.flags.writeable
+
+
+def test_only_another_start_keeps_what_was_derived():
+    mdp = MDP(P, R, 0.9)
+    mdp.derived["kept"] = mdp.digest
+    assert "kept" in mdp.with_mu([1, 0, 0]).derived
+    assert mdp.with_gamma(0.5).derived == {}
+    assert mdp.with_gamma(0.5).digest == MDP(P, R, 0.5).digest != mdp.digest
+    with pytest.raises(InputError, match="must be able to end"):
+        mdp.with_gamma(1)
+
+
+def test_tie_tolerance():
+    assert MDP(P, R, 0.9, tie_tolerance=1e-6).digest != MDP(P, R, 0.9).digest
+    for wrong in (-1, np.nan, np.inf, "1e-6"):
+        with pytest.raises(InputError, match="tie_tolerance"):
+            MDP(P, R, 0.9, tie_tolerance=wrong)
+
+
+@pytest.mark.parametrize("states", [3, 50])
+def test_without_a_discount_every_state_must_be_able_to_end(states):
+    cube, rewards = corridor(states)
+    assert np.flatnonzero(MDP(cube, rewards, 1).ends).tolist() == [states - 1]
+    shortcut = changed(cube, (0, 1), cube[-1, 1])
+    with pytest.raises(InputError, match="state 1 cannot"):
+        MDP(changed(shortcut, (1, 1), cube[1, 0]), rewards, 1)
+
+
+def test_a_state_with_no_feasible_action_is_no_refuge_from_costs():
+    with pytest.raises(InputError, match="state 2 has no feasible action"):
+        MDP(P, changed(-R, 2, -np.inf), 0.9)
+    assert MDP(P, changed(R, 2, -np.inf), 0.9).ends.tolist() == [False, False, True]

@@ -16,7 +16,9 @@ _NAMES = {"P": ("P", "p"), "r": ("r", "R"), "gamma": ("gamma", "discount"), "mu"
 _BYTES_PER_NUMBER = 32
 
 
-def read_arrays(path: Path, gamma: float | None, layout: str | None, normalize: bool) -> MDP:
+def read_arrays(
+    path: Path, gamma: float | None, layout: str | None, normalize: bool, tie_tolerance: float
+) -> MDP:
     """A given `gamma` overrides the file's."""
     try:
         found = _from_npz(path) if path.suffix.lower() == ".npz" else _from_mat(path)
@@ -38,7 +40,15 @@ def read_arrays(path: Path, gamma: float | None, layout: str | None, normalize: 
         gamma = np.asarray(found["gamma"]).item()
     mu = found.get("mu")
     mu = None if mu is None else np.ravel(mu.toarray() if sparse.issparse(mu) else mu)
-    return MDP(found["P"], found["r"], gamma, mu, layout=layout, normalize=normalize)
+    return MDP(
+        found["P"],
+        found["r"],
+        gamma,
+        mu,
+        layout=layout,
+        normalize=normalize,
+        tie_tolerance=tie_tolerance,
+    )
 
 
 def _wanted(present: list[str]) -> dict[str, str]:

@@ -15,6 +15,7 @@ def file(
     layout: str | None = None,
     normalize: bool = False,
     match_case: bool | None = None,
+    tie_tolerance: float = 0,
 ) -> MDP:
     """Your own model: a transition list (.csv, .tsv) or arrays P and r (.npz, .mat).
 
@@ -28,7 +29,7 @@ def file(
         if suffix in ARRAYS:
             from phibench.builtin.files.arrays import read_arrays
 
-            return read_arrays(path, gamma, layout, normalize)
+            return read_arrays(path, gamma, layout, normalize, tie_tolerance)
         if suffix not in LISTS:
             raise InputError(
                 f"cannot read {suffix or 'such'} files. Save it as .csv, .npz or .mat."
@@ -37,4 +38,4 @@ def file(
             raise InputError("a transition list has no discount. Give gamma.")
         from phibench.builtin.files.transitions import read_transitions
 
-        return read_transitions(path, gamma, normalize, match_case)
+        return read_transitions(path, gamma, normalize, match_case, tie_tolerance)

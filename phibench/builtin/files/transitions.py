@@ -17,7 +17,9 @@ from phibench.model.mdps.mdp import MDP
 _TRUE, _FALSE = ["true", "1", "1.0", "yes", "y", "t"], ["false", "0", "0.0", "no", "n", "f", ""]
 
 
-def read_transitions(path: Path, gamma: float, normalize: bool, match_case: bool | None) -> MDP:
+def read_transitions(
+    path: Path, gamma: float, normalize: bool, match_case: bool | None, tie_tolerance: float
+) -> MDP:
     table = read_table(path)
     probability, reward = read_numbers(table, ("probability", "reward"))
     both = pa.concat_arrays([table.columns["state"], table.columns["next_state"]])
@@ -30,7 +32,9 @@ def read_transitions(path: Path, gamma: float, normalize: bool, match_case: bool
             states, successor = [*states, "(end)"], np.where(cut_short, len(states), successor)
     reward = -reward if table.is_cost else reward
     columns = state, action, successor, probability, reward
-    return from_columns(*columns, states, actions, gamma, normalize=normalize)
+    return from_columns(
+        *columns, states, actions, gamma, normalize=normalize, tie_tolerance=tie_tolerance
+    )
 
 
 def _labelled(cells: Any, kind: str, match_case: bool | None) -> tuple[list[Any], Ints]:

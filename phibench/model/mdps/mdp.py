@@ -1,24 +1,20 @@
-"""A finite discounted Markov decision process, checked and put in one form."""
+"""A finite Markov decision process, checked and put in one form."""
 
-import copy
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import FrozenInstanceError, dataclass
 from functools import cached_property
 from numbers import Real
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from scipy import sparse
 
 from phibench.model.arrays import Bools, Floats, Matrix
 from phibench.model.errors import InputError, require
+from phibench.model.mdps.episodes import absorbing, reaching
 from phibench.model.mdps.layout import as_rows
-
-ROW_TOLERANCE = 2e-4  # a row this close to 1 was only rounded when it was saved
-LARGEST_REWARD = 1e100
-SPARSE_FROM_STATES = 33
-SPARSE_BELOW_DENSITY = 0.1
+from phibench.model.mdps.rows import ROW_TOLERANCE, Draft, pair_name
 
 
 @dataclass(frozen=True)
@@ -35,13 +31,27 @@ class Grid:
 
 
 class MDP:
-    """Transitions P, rewards r, a discount γ in [0, 1) and a start distribution μ.
+    """Transitions P, rewards r, a discount γ in [0, 1] and a start distribution μ.
 
     P is an array of shape (S, A, S), (A, S, S) or (S, S, A), a matrix of shape (S·A, S), or a
     list of one sparse S × S matrix per action. `layout` is needed where S = A. r is per state,
     per pair or per transition. A pair with an empty row or a reward of −inf is unavailable, and a
     state with no available action absorbs with reward 0. `states` and `actions` are labels.
+    An action whose |A*| is at most `tie_tolerance` counts as optimal.
+
+    A model never changes: `with_gamma` and `with_mu` give new ones.
     """
+
+    transitions: Matrix  # (S·A, S), with row s·A + a
+    r: Floats
+    gamma: float
+    mu: Floats
+    tie_tolerance: float
+    states: Sequence[Any]
+    actions: Sequence[Any]
+    grid: Grid | None
+    notes: list[str]
+    derived: dict[str, Any]  # what follows from all but μ; shared by `with_mu`
 
     def __init__(
         self,
@@ -52,25 +62,33 @@ class MDP:
         *,
         layout: str | None = None,
         normalize: bool = False,
+        tie_tolerance: float = 0,
         states: Sequence[Any] | None = None,
         actions: Sequence[Any] | None = None,
         grid: Grid | None = None,
     ) -> None:
-        self.gamma = checked_discount(gamma)
-        rows, self.r = as_rows(P, r, layout)
-        self.states = _labels(states, self.r.shape[0], "states")
-        self.actions = _labels(actions, self.r.shape[1], "actions")
-        self.grid = grid
-        self.notes: list[str] = []
-        self.derived: dict[str, Any] = {}  # what follows from P, r and γ; shared by `with_mu`
-        self.mu = distribution(mu, self.r.shape[:1], "mu")
-        self._check_entries(rows)
-        rows = self._normalised(rows, normalize)
-        self.transitions: Matrix = _in_best_form(self._with_absorbing_ends(rows))
-        # A change in place would leave `derived` stale.
-        rows = self.transitions
-        for array in (self.r, self.mu, rows.data if sparse.issparse(rows) else rows):
-            array.flags.writeable = False
+        gamma, tie_tolerance = checked_gamma(gamma), _checked_tolerance(tie_tolerance)
+        rows, r = as_rows(P, r, layout)
+        states = _labels(states, r.shape[0], "states")
+        actions = _labels(actions, r.shape[1], "actions")
+        mu = distribution(mu, r.shape[:1], "mu")
+        draft = Draft(rows, r, states, actions)
+        draft.complete(normalize)
+        self.__setstate__(
+            {
+                "transitions": draft.rows,
+                "r": draft.r,
+                "gamma": gamma,
+                "mu": mu,
+                "tie_tolerance": tie_tolerance,
+                "states": states,
+                "actions": actions,
+                "grid": grid,
+                "notes": draft.notes,
+                "derived": {},
+            }
+        )
+        self._require_an_end()
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -80,99 +98,97 @@ class MDP:
     @property
     def available(self) -> Bools:
         """Which actions each state has, shape (S, A)."""
-        return self.r > -np.inf
+        return _read_only(self.r > -np.inf)
 
     @property
     def P(self) -> Matrix:
         """Shape (S, A, S). A sparse model gives a SciPy COO array."""
-        return self.transitions.reshape((*self.shape, self.shape[0]))
+        return _read_only(self.transitions.reshape((*self.shape, self.shape[0])))
+
+    @cached_property
+    def ends(self) -> Bools:
+        """The states whose every available action stays there with reward 0, shape (S,)."""
+        return _read_only(absorbing(self.transitions, self.r))
 
     @cached_property
     def digest(self) -> str:
         """Equal for two MDPs exactly when their numbers are."""
-        rows = self.transitions
-        stored = (rows.data, rows.indices, rows.indptr) if sparse.issparse(rows) else (rows,)
-        hasher = hashlib.sha256(repr((self.shape, self.gamma)).encode())
-        for array in (*stored, self.r, self.mu):
+        tolerance = (self.tie_tolerance,) if self.tie_tolerance else ()
+        hasher = hashlib.sha256(repr((self.shape, self.gamma, *tolerance)).encode())
+        for array in (*_arrays_of(self.transitions), self.r, self.mu):
             hasher.update(np.ascontiguousarray(array).data)
         return hasher.hexdigest()[:16]
 
     def with_mu(self, mu: Any) -> "MDP":
         """The same model, started from `mu`."""
-        other = copy.copy(self)
-        other.mu = distribution(mu, self.mu.shape, "mu")
-        other.__dict__.pop("digest", None)
+        return self._with(mu=distribution(mu, self.mu.shape, "mu"))
+
+    def with_gamma(self, gamma: float) -> "MDP":
+        """The same model, discounted by `gamma`."""
+        other = self._with(gamma=checked_gamma(gamma), derived={})
+        other._require_an_end()
         return other
 
     def name_of(self, pair: int) -> str:
         """Row `pair` of the transitions, in the user's labels."""
-        state, action = divmod(int(pair), self.shape[1])
-        return f"state {self.states[state]}, action {self.actions[action]}"
+        return pair_name(self.states, self.actions, pair)
 
     def __repr__(self) -> str:
         return f"MDP({self.shape[0]} states, {self.shape[1]} actions, gamma={self.gamma})"
 
-    def _refuse(self, pairs: Bools, problem: str) -> None:
-        if pairs.any():
-            raise InputError(f"{self.name_of(int(pairs.argmax()))} {problem}")
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        self.__delattr__(name)
 
-    def _check_entries(self, rows: Matrix) -> None:
-        self._refuse(~np.isfinite(rows.sum(axis=1)), "has a NaN or infinite probability.")
-        self._refuse((rows < 0).sum(axis=1) > 0, "has a negative probability.")
-        self._refuse(np.isnan(self.r), "has a NaN reward. Use -inf for an unavailable action.")
-        self._refuse(
-            self.available & (np.abs(self.r) > LARGEST_REWARD),
-            f"has a reward beyond ±{LARGEST_REWARD:g}. Use -inf for an unavailable action.",
+    def __delattr__(self, name: str) -> NoReturn:
+        remedy = f"mdp.with_{name}(...)" if name in ("gamma", "mu") else "MDP(...)"
+        raise FrozenInstanceError(
+            f"an MDP's {name} cannot change, as its optimum would go stale. "
+            f"Make a new model with {remedy}."
         )
 
-    def _normalised(self, rows: Matrix, normalize: bool) -> Matrix:
-        totals = rows.sum(axis=1)
-        empty = (totals == 0).reshape(self.shape)
-        self._refuse(
-            empty.all(axis=1, keepdims=True) & self.available & (self.r != 0),
-            "has a reward but no transitions. Lead it to a terminal state, or make the reward 0.",
-        )
-        self.r[empty] = -np.inf
-        used = self.available.ravel()
-        error = np.where(used, np.abs(totals - 1), 0)
-        wrong = error > ROW_TOLERANCE * (1 + 1e-9)
-        if not normalize:
-            self._refuse(
-                wrong,
-                f"has probabilities that sum to {totals[wrong.argmax()]:.6g}, not 1. "
-                "Correct them, or set normalize = true to rescale every row.",
-            )
-        rescaled = error > 1e-12
-        if rescaled.any():
-            self.notes.append(
-                f"Renormalised {rescaled.sum():,} of {used.sum():,} rows of P; "
-                f"the worst was off by {error.max():.2g}."
-            )
-        divisor = np.where(used, np.where(error > 1e-15, totals, 1), np.inf)
-        if sparse.issparse(rows):
-            rows.data /= np.repeat(divisor, np.diff(rows.indptr))
-        else:
-            rows /= divisor[:, None]
-        return rows
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """The one way in, also for copies and pickles, whose arrays arrive writable."""
+        vars(self).update({name: _read_only(value) for name, value in state.items()})
 
-    def _with_absorbing_ends(self, rows: Matrix) -> Matrix:
-        ends = np.flatnonzero(~self.available.any(axis=1))
-        if not len(ends):
-            return rows
-        self.r[ends, 0] = 0
-        named = ", ".join(str(self.states[s]) for s in ends[:5]) + ", …" * (len(ends) > 5)
-        self.notes.append(f"With no way out, these states absorb with reward 0: {named}.")
-        loops = (np.ones(len(ends)), (ends * self.shape[1], ends))
-        return rows + sparse.csr_array(loops, shape=rows.shape)
+    def _with(self, **changes: Any) -> "MDP":
+        other = object.__new__(type(self))
+        other.__setstate__(vars(self) | changes)
+        vars(other).pop("digest", None)
+        return other
+
+    def _require_an_end(self) -> None:
+        if self.gamma == 1 and not (ending := reaching(self.transitions, self.ends)).all():
+            raise InputError(
+                f"with gamma = 1 every state must be able to end, and state "
+                f"{self.states[int(ending.argmin())]} cannot: no path leads from it to a state that "
+                "absorbs with reward 0. Add such a state, or give a gamma below 1."
+            )
+
+
+def checked_gamma(gamma: Any) -> float:
+    """γ as a float, if it lies in [0, 1]."""
+    require(
+        isinstance(gamma, Real) and 0 <= float(gamma) <= 1,
+        f"gamma must be a number from 0 to 1, not {gamma}.",
+    )
+    return float(gamma)
 
 
 def checked_discount(gamma: Any) -> float:
-    """γ as a float, if it lies in [0, 1)."""
+    """γ as a float, for a task that needs it in [0, 1)."""
     require(
         isinstance(gamma, Real) and 0 <= float(gamma) < 1,
-        f"gamma must be at least 0 and below 1, not {gamma}. For an undiscounted task try 0.99.",
+        f"gamma must be at least 0 and below 1, not {gamma}.",
     )
     return float(gamma)
+
+
+def _checked_tolerance(tolerance: Any) -> float:
+    require(
+        isinstance(tolerance, Real) and 0 <= float(tolerance) < np.inf,
+        f"tie_tolerance must be a finite number of at least 0, not {tolerance}.",
+    )
+    return float(tolerance)
 
 
 def distribution(weights: Any, shape: tuple[int, ...], name: str) -> Floats:
@@ -198,15 +214,14 @@ def _labels(labels: Sequence[Any] | None, count: int, name: str) -> Sequence[Any
     return np.asarray(labels).tolist() if isinstance(labels, np.ndarray) else list(labels)
 
 
-def _in_best_form(rows: Matrix) -> Matrix:
-    """Dense or sparse, whichever is faster, however it was given."""
-    entries = rows.count_nonzero() if sparse.issparse(rows) else np.count_nonzero(rows)
-    pairs, states = rows.shape
-    if states < SPARSE_FROM_STATES or entries >= SPARSE_BELOW_DENSITY * pairs * states:
-        return rows.toarray() if sparse.issparse(rows) else rows
-    rows = sparse.csr_array(rows)
-    rows.sum_duplicates()
-    rows.eliminate_zeros()
-    index = sparse.get_index_dtype(maxval=max(entries, pairs))
-    rows.indices, rows.indptr = rows.indices.astype(index), rows.indptr.astype(index)
-    return rows
+def _arrays_of(value: Any) -> tuple[Any, ...]:
+    if not sparse.issparse(value):
+        return (value,) if isinstance(value, np.ndarray) else ()
+    indices = value.coords if value.format == "coo" else (value.indices, value.indptr)
+    return value.data, *indices
+
+
+def _read_only(value: Any) -> Any:
+    for array in _arrays_of(value):
+        array.flags.writeable = False
+    return value
