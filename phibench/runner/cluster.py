@@ -1,8 +1,10 @@
 """Workers on a Dask cluster."""
 
+import logging
 import uuid
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -36,6 +38,7 @@ class Cluster(Workers):
                 f"no Dask scheduler answers at {address} ({error}). Check the address."
             ) from None
         self._name = f"phibench-{uuid.uuid4().hex}"
+        self._address, self._had_workers = address, True
 
     def share(self, files: Iterable[Path]) -> Callable[[Path], Path]:
         copies = _Copies(self._name)
@@ -46,18 +49,49 @@ class Cluster(Workers):
     def results(
         self, function: Callable[[Any], Any], tasks: Iterable[Any]
     ) -> Iterator[tuple[Any, Any]]:
+        suspects = []
+        for task, future in self._completed(function, tasks, WINDOW):
+            if isinstance(future.exception(), distributed.KilledWorker):
+                suspects.append(task)
+            else:
+                yield task, _result(future)
+        # Dask blames a death on all that the worker held. Alone, only the cause dies again.
+        for task, future in self._completed(function, suspects, 1):
+            yield task, _result(future)
+
+    def _completed(
+        self, function: Callable[[Any], Any], tasks: Iterable[Any], window: int
+    ) -> Iterator[tuple[Any, Future[Any]]]:
         executor = self._client.get_executor(pure=False)
-        for task, future in completed(executor, function, deque(tasks), WINDOW):
+        for task, future in completed(
+            executor, function, deque(tasks), window, self._count_workers
+        ):
             if future.cancelled():
                 raise ConnectionError("the Dask scheduler has gone away")
-            error = future.exception()
-            yield task, WorkerLostError(str(error)) if error else future.result()
+            self._had_workers = True
+            yield task, future
+
+    def _count_workers(self) -> None:
+        """To wait is right, since a batch queue may yet start some, but not to do it in silence."""
+        has_workers = bool(self._client.nthreads())
+        if self._had_workers and not has_workers:
+            logging.getLogger("phibench").warning(
+                "The Dask scheduler at %s has no workers. Waiting for one; Ctrl-C keeps what has "
+                "finished.",
+                self._address,
+            )
+        self._had_workers = has_workers
 
     def __exit__(self, *exception: object) -> None:
         with suppress(Exception):  # the scheduler may be what has failed
             if not any(exception):
                 self._client.unregister_worker_plugin(self._name)
             self._client.close(timeout=1)
+
+
+def _result(future: Future[Any]) -> Any:
+    error = future.exception()
+    return WorkerLostError(str(error)) if error else future.result()
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from typing import Any
 import loky
 from threadpoolctl import threadpool_limits
 
+SILENT_SECONDS = 3.0
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 # loky would take a large MDP for a leak, and restart the worker that holds it.
 _NO_RESTARTS = {"LOKY_MAX_MEMORY_LEAK_SIZE": str(2**60)}
@@ -91,9 +92,16 @@ def local_workers(jobs: int | None) -> Workers:
 
 
 def completed(
-    executor: Executor, function: Callable[[Any], Any], waiting: deque[Any], window: int
+    executor: Executor,
+    function: Callable[[Any], Any],
+    waiting: deque[Any],
+    window: int,
+    on_silence: Callable[[], None] = lambda: None,
 ) -> Iterator[tuple[Any, Future[Any]]]:
-    """Take tasks from `waiting`, `window` at a time, until it is empty or the executor breaks."""
+    """Take tasks from `waiting`, `window` at a time, until it is empty or the executor breaks.
+
+    `on_silence` is called whenever none has ended for a while.
+    """
     running: dict[Future[Any], Any] = {}
     while True:
         try:
@@ -104,7 +112,9 @@ def completed(
             window = 0
         if not running:
             return
-        for future in wait(running, return_when=FIRST_COMPLETED).done:
+        while not (done := wait(running, SILENT_SECONDS, FIRST_COMPLETED).done):
+            on_silence()
+        for future in done:
             yield running.pop(future), future
 
 
