@@ -3,6 +3,8 @@
 import sys
 
 import phibench
+from phibench.runner.plan import jobs_of
+from phibench.suite.loader import load_suite
 
 TINY = {"name": "random", "states": 4, "actions": 3, "gamma": 0.8}
 COMMAND = [sys.executable, "-m", "phibench"]
@@ -31,3 +33,8 @@ def run(tables, out="out", **options):
         "on_progress": lambda done, *_: made.append(done),
     } | options
     return phibench.run(tables, out, **options), made[-1]
+
+
+def keys(tables):
+    """The names that its runs would have in the store. Nothing is run."""
+    return [job.key for job in jobs_of(load_suite(tables))]

@@ -12,11 +12,16 @@ from phibench.model.methods.phi import Phi
 from phibench.model.networks.trainer import Trainer
 from phibench.model.runs.outcome import Outcome
 from phibench.neural.task import Task
-from phibench.suite.job import Forecast, Workbench, key_of
+from phibench.registry.contents import contents_of
+from phibench.registry.own import own_code
+from phibench.suite.job import Forecast, Workbench
+from phibench.suite.keys import keys_of
 from phibench.suite.spec import Run
+from phibench.suite.values import digest
 
 DEFAULT_GAMMA = 0.99
-_paces: dict[str, float] = {}
+# Imported for the sake of tabular models, which a neural run has none of.
+_UNUSED = "phibench.model.mdps", "phibench.builtin.transitions"
 
 
 @dataclass(frozen=True)
@@ -26,15 +31,16 @@ class NeuralJob:
 
     def execute(self, bench: Workbench, checks: bool) -> Outcome:
         run = self.run
-        return _training().train(*_parts(run, bench), run.method.eta, run.stop.steps, run.seed)
+        task, trainer, phi = _parts(run, bench)
+        return _training().train(task, trainer, phi, run.method.eta, run.stop.steps, run.seed)
 
     def forecast(self, bench: Workbench) -> Forecast:
         (task, trainer, phi), steps = _parts(self.run, bench), self.run.stop.steps
-        if (key := repr((task, trainer))) not in _paces:
-            _paces[key] = _training().seconds_per_step(
+        if (key := digest([task, trainer])) not in bench.measured:
+            bench.measured[key] = _training().seconds_per_step(
                 task, trainer, phi, self.run.method.eta, steps
             )
-        return Forecast(steps, steps * _paces[key])
+        return Forecast(steps, steps * bench.measured[key])
 
 
 def plan(runs: list[Run], bench: Workbench) -> list[NeuralJob]:
@@ -47,11 +53,23 @@ def plan(runs: list[Run], bench: Workbench) -> list[NeuralJob]:
     )
     require(not any(run.repeat for run in runs), "repeats is for estimators. Use more seeds.")
     tasks = {run.setting: _parts(run, bench)[0] for run in runs if run.seed == first.seed}
+    require(first.leap, "leap is for tables. A neural run makes every step.")
     with located("env"):
-        for task in tasks.values():
-            task.spaces()
-    libraries = list(map(_version, ("gymnasium", "mujoco")))
-    return [NeuralJob(run, key_of(run, libraries)) for run in runs]
+        simulators = {setting: _simulator(task) for setting, task in tasks.items()}
+    envs = {run.setting: run.env for run in runs}
+    environments = {name: digest([env.call, simulators[name]]) for name, env in envs.items()}
+    code = digest([own_code(__name__, without=_UNUSED), _version("gymnasium"), _version("mujoco")])
+    keys = keys_of(runs, code, environments)
+    return [NeuralJob(run, key) for run, key in zip(runs, keys, strict=True)]
+
+
+def _simulator(task: Task) -> str:
+    """A digest of what the id is registered as, which for a user's own includes its code."""
+    spaces = task.spaces()
+    with task.make() as env:
+        kind = type(env.unwrapped)
+        package = "" if kind.__module__.startswith("gymnasium.") else kind.__module__
+        return contents_of([spaces, kind, env.spec.kwargs, env.spec.max_episode_steps], package)
 
 
 def _parts(run: Run, bench: Workbench) -> tuple[Task, Trainer, Phi | None]:

@@ -1,13 +1,14 @@
 """One named factory, and the checking of its parameters."""
 
 import inspect
+import math
 import types
 import typing
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,7 +19,11 @@ from phibench.model.methods.estimator import Estimator
 from phibench.model.methods.phi import Phi
 from phibench.model.methods.schedule import Schedule
 from phibench.model.networks.trainer import Trainer
+from phibench.model.runs.randomness import seeded_globals
+from phibench.registry.contents import contents_of
+from phibench.registry.own import own_code
 from phibench.registry.plugin import Plugin
+from phibench.registry.sources import digest_of_code
 
 METHOD_KEYS = (
     "phi",
@@ -80,7 +85,8 @@ class Parameter:
 
         if isinstance(value, bool | str) and set(self.types) <= {int, float, type(None)}:
             raise InputError(f"{self.name} must be a number, not {value!r}.")
-        require(not isinstance(value, float) or value == value, f"{self.name} must not be NaN.")
+        is_nan = isinstance(value, float) and math.isnan(value)
+        require(not is_nan, f"{self.name} must not be NaN.")
         if self.annotation is Any or type(value) in self.types[:1]:
             return value
         boxed: Any = types.GenericAlias(tuple, (self.annotation,))  # so that any class may be named
@@ -90,6 +96,11 @@ class Parameter:
         except ValidationError as error:
             reason = error.errors()[0]["msg"].removeprefix("Input ")
             raise InputError(f"{self.name} = {value!r:.60} {reason}.") from None
+
+
+class Built(NamedTuple):
+    product: Any
+    is_seeded: bool  # whether another seed might have given another
 
 
 @dataclass(frozen=True)
@@ -110,6 +121,23 @@ class Entry:
             for name, given in signature.parameters.items()
             if given.kind not in (given.VAR_POSITIONAL, given.VAR_KEYWORD)
         }
+
+    @property
+    def takes_seed(self) -> bool:
+        return "seed" in self.parameters
+
+    @property
+    def package(self) -> str:
+        return getattr(self.plugin.module, "__name__", "")
+
+    @cached_property
+    def code(self) -> str:
+        """A digest of the code behind the factory, and of the constants that it refers to."""
+        if self.plugin.is_own:
+            return own_code(self.factory.__module__)
+        # An environment is known better by the model that it makes.
+        constants = "" if self.kind == "environment" else contents_of(self.factory, self.package)
+        return digest_of_code(self.plugin.sources) + constants
 
     @property
     def summary(self) -> str:
@@ -133,12 +161,23 @@ class Entry:
                 require(path.is_file(), f"there is no file {path}.")
         return checked
 
-    def build(self, values: Mapping[str, Any], seed: int = 0) -> Any:
-        """Call the factory. A ValueError from it is taken as its refusal of these values."""
+    def build(self, values: Mapping[str, Any], seed: int = 0, repeat: int = 0) -> Any:
+        return self.built(values, seed, repeat).product
+
+    def built(self, values: Mapping[str, Any], seed: int = 0, repeat: int = 0) -> Built:
+        """Call the factory, with global generators that follow from the seed and the repeat."""
+        if self.plugin.is_own:  # none of them draws from those
+            return Built(self._call(values, seed), self.takes_seed)
+        # Each kind has numbers of its own, or a method's would be those of its MDP.
+        with seeded_globals(seed, repeat, list(KINDS).index(self.kind)) as have_drawn:
+            return Built(self._call(values, seed), self.takes_seed or have_drawn())
+
+    def _call(self, values: Mapping[str, Any], seed: int) -> Any:
+        """A ValueError from the factory is taken as its refusal of these values."""
         arrays = {
             n: np.array(v) for n, v in values.items() if np.ndarray in self.parameter(n).types
         }
-        seeded = {"seed": seed} if "seed" in self.parameters else {}
+        seeded = {"seed": seed} if self.takes_seed else {}
         try:
             product = self.factory(**{**seeded, **values, **arrays})
         except InputError:

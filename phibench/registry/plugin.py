@@ -1,21 +1,14 @@
 """Where plugins come from: installed entry points and local files."""
 
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, field
+from functools import cache, cached_property
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 
 from phibench.model.errors import blame
-from phibench.registry.sources import (
-    digest_of,
-    import_local,
-    sources_of_installed,
-    sources_of_local,
-)
-
-_PACKAGE = Path(__file__).parents[1]
-# What decides the numbers of a run. The command line and the report do not.
-_NUMERICS = ("model", "engine", "builtin", "formula", "theory", "tabular", "neural")
+from phibench.registry.local import import_local
+from phibench.registry.own import own_sources
+from phibench.registry.sources import digest_of, sources_of_installed, sources_of_local
 
 
 @dataclass(frozen=True)
@@ -23,8 +16,18 @@ class Plugin:
     name: str  # of its package, or of its file
     version: str
     module: object = None  # None if it is broken
-    digest: str = ""  # of its source, as it was when it was imported
+    sources: tuple[bytes, ...] = field(default=(), repr=False)  # as they were when it was imported
     fault: str = ""
+
+    @property
+    def is_own(self) -> bool:
+        """Whether it is one of phibench's, which do what their source says and no more."""
+        return getattr(self.module, "__name__", "").startswith("phibench.")
+
+    @cached_property
+    def digest(self) -> str:
+        """Its version, exactly."""
+        return digest_of(self.sources)
 
 
 def installed_plugins() -> list[Plugin]:
@@ -33,28 +36,23 @@ def installed_plugins() -> list[Plugin]:
 
 def local_plugin(path: Path) -> Plugin:
     try:
-        return Plugin(path.name, "local", import_local(path), digest_of(sources_of_local(path)))
+        sources = tuple(file.read_bytes() for file in sources_of_local(path))
+        return Plugin(path.name, "local", import_local(path), sources)
     except (Exception, SystemExit) as error:
         return Plugin(path.name, "local", fault=blame(error))
 
 
-@cache
-def own_digest() -> str:
-    """The engine's version, exactly."""
-    return digest_of(sorted(file for part in _NUMERICS for file in (_PACKAGE / part).rglob("*.py")))
-
-
-@cache
-def _imported_digest(module: str) -> str:
-    """Python imports a module once, so a later edit must not change its digest."""
-    return (
-        own_digest() if module.startswith("phibench.") else digest_of(sources_of_installed(module))
-    )
+@cache  # one for each entry point
+def _imported_sources(module: str) -> tuple[bytes, ...]:
+    """Python imports a module once, so a later edit must not count."""
+    if module.startswith("phibench."):
+        return tuple(own_sources().values())
+    return tuple(file.read_bytes() for file in sources_of_installed(module))
 
 
 def _installed(point: EntryPoint) -> Plugin:
     name, version = (point.dist.name, point.dist.version) if point.dist else (point.name, "")
     try:
-        return Plugin(name, version, point.load(), _imported_digest(point.module))
+        return Plugin(name, version, point.load(), _imported_sources(point.module))
     except (Exception, SystemExit) as error:
         return Plugin(name, version, fault=blame(error))

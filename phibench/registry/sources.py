@@ -1,26 +1,51 @@
-"""The files that a plugin's behaviour depends on, and the import of a local one."""
+"""The files that a plugin's behaviour depends on, and their digests."""
 
 import ast
 import hashlib
-import importlib
-import importlib.util
 import sys
-import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path
-from types import ModuleType
-
-_importing = threading.Lock()
-_helpers: set[str] = set()  # modules that local plugins have imported from beside them
+from typing import NamedTuple
 
 
-def digest_of(files: Iterable[Path]) -> str:
-    """Of the files' bytes, wherever they lie."""
+class Code(NamedTuple):
+    digest: str  # the same whatever its comments, docstrings and layout
+    imports: frozenset[str]  # absolute ones; `from a import b` gives a.b, which may be no module
+
+
+def digest_of(contents: Iterable[bytes]) -> str:
     hasher = hashlib.sha256()
-    for file in files:
-        with file.open("rb") as stream:
-            hasher.update(hashlib.file_digest(stream, "sha256").digest())
+    for content in contents:
+        hasher.update(hashlib.sha256(content).digest())
     return hasher.hexdigest()[:16]
+
+
+def digest_of_files(files: Iterable[Path]) -> str:
+    """Of the files' bytes, wherever they lie."""
+    return digest_of(file.read_bytes() for file in files)
+
+
+def digest_of_code(sources: Iterable[bytes]) -> str:
+    return digest_of(code_of(source).digest.encode() for source in sources)
+
+
+@lru_cache(maxsize=512)
+def code_of(source: bytes) -> Code:
+    try:
+        tree = ast.parse(source)
+    except (SyntaxError, ValueError):  # whoever imports it will hear of that
+        return Code(digest_of([source]), frozenset())
+    imports = set()
+    for block in _blocks(tree):
+        block[:] = [statement for statement in block if not _is_docstring(statement)]
+        for statement in block:
+            match statement:
+                case ast.Import(names=names):
+                    imports |= {alias.name for alias in names}
+                case ast.ImportFrom(module=module, names=names, level=0):
+                    imports |= {f"{module}.{alias.name}" for alias in names}
+    return Code(digest_of([ast.unparse(tree).encode()]), frozenset(imports))
 
 
 def sources_of_installed(module_name: str) -> list[Path]:
@@ -28,65 +53,35 @@ def sources_of_installed(module_name: str) -> list[Path]:
     top = sys.modules[module_name.partition(".")[0]]
     if hasattr(top, "__path__"):
         return sorted(file for folder in top.__path__ for file in Path(folder).rglob("*.py"))
-    return _neighbours(Path(top.__file__ or ""), packages=False)[1]
+    return _neighbours(Path(top.__file__ or ""), packages=False)
 
 
 def sources_of_local(path: Path) -> list[Path]:
     """The file, and all that it imports from its own folder, directly or not."""
-    return _neighbours(path, packages=True)[1]
+    return _neighbours(path, packages=True)
 
 
-def import_local(path: Path) -> ModuleType:
-    """Run the file afresh, and its helpers too, since any of them may have been edited."""
-    spec = importlib.util.spec_from_file_location(f"phibench_local_{path.stem}", path)
-    if spec is None:
-        raise ImportError("a plugin file must end in .py")
-    module = importlib.util.module_from_spec(spec)
-    with _importing:
-        names, files = _neighbours(path, packages=True)
-        stale = _helpers | {name for name in names if _file_of(name) in files}
-        for name in [name for name in sys.modules if name.partition(".")[0] in stale]:
-            del sys.modules[name]
-        _helpers.update(name for name in names if name not in sys.modules)
-        sys.modules[spec.name] = module
-        # Stays on the path, for helpers that are imported inside a function.
-        folder = str(path.parent)
-        sys.path[:] = [folder, *(entry for entry in sys.path if entry != folder)]
-        importlib.invalidate_caches()
-        # Cached bytecode would hide an edit that kept the size and the second.
-        before, sys.dont_write_bytecode = sys.dont_write_bytecode, True
-        try:
-            exec(compile(path.read_bytes(), path, "exec"), vars(module))
-        finally:
-            sys.dont_write_bytecode = before
-    return module
-
-
-def _file_of(name: str) -> Path:
-    return Path(getattr(sys.modules.get(name), "__file__", None) or "")
-
-
-def _neighbours(path: Path, packages: bool) -> tuple[set[str], list[Path]]:
-    """The names and files of the modules in `path`'s folder that it imports, at any remove."""
-    root, files, names = path.parent, [path], set()
+def _neighbours(path: Path, packages: bool) -> list[Path]:
+    root, files = path.parent, [path]
     for file in files:  # grows as it is read
-        for name in _imported(file):
+        for name in sorted({name.partition(".")[0] for name in code_of(file.read_bytes()).imports}):
             module, package = root / f"{name}.py", root / name
             if packages and name != "phibench" and package.is_dir():
                 found = sorted(package.rglob("*.py"))
             else:
                 found = [module] if module.is_file() else []
-            names |= {name} if found else set()
             files += [new for new in found if new not in files]
-    return names, files
+    return files
 
 
-def _imported(file: Path) -> list[str]:
-    """The top-level names in the file's absolute imports."""
-    modules = []
-    for node in ast.walk(ast.parse(file.read_bytes(), file)):
-        if isinstance(node, ast.Import):
-            modules += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom) and not node.level:
-            modules.append(node.module or "")
-    return [module.partition(".")[0] for module in modules]
+def _blocks(node: ast.AST) -> Iterator[list[ast.AST]]:
+    """Each list of statements. `ast.walk` would spend its time in the expressions."""
+    for name in ("body", "orelse", "finalbody", "handlers", "cases"):
+        if block := getattr(node, name, None):
+            yield block
+            for inner in block:
+                yield from _blocks(inner)
+
+
+def _is_docstring(statement: ast.AST) -> bool:
+    return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)

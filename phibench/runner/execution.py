@@ -1,5 +1,6 @@
 """Do what is missing from a folder, and store each run as it ends."""
 
+import json
 import uuid
 from collections import defaultdict
 from collections.abc import Callable
@@ -18,7 +19,7 @@ from phibench.store.manifest import Manifest, manifest_of, read_manifest, result
 from phibench.store.results import Results
 from phibench.store.stored_run import Row, StoredRun, file_name, rows_of
 from phibench.store.tables import write_tables
-from phibench.suite.job import Job, digest
+from phibench.suite.job import Job
 from phibench.suite.spec import Suite
 
 OnProgress = Callable[[int, int, int], None]  # runs done, runs to do, runs found stored
@@ -58,7 +59,7 @@ class Execution:
             before = read_manifest(self._folder.path)["runs"]
         except InputError:
             return True
-        return bool(self.pending) or digest(before) != digest(self._rows)
+        return bool(self.pending) or json.dumps(before) != json.dumps(self._rows)
 
     def run(self, workers: Workers, on_progress: OnProgress) -> Results:
         """The folder must be locked. If this is interrupted, the tables hold what has finished."""

@@ -1,11 +1,14 @@
 """From runs to jobs. This is the only place that looks at an experiment's kind."""
 
+from dataclasses import replace
 from importlib import import_module
 from itertools import groupby
 
 from phibench.model.errors import located
+from phibench.runner.probes import findings_of
 from phibench.suite.job import Job, Workbench
 from phibench.suite.spec import Suite
+from phibench.suite.values import digest
 
 
 def jobs_of(suite: Suite) -> list[Job]:
@@ -13,4 +16,8 @@ def jobs_of(suite: Suite) -> list[Job]:
     for (name, kind), runs in groupby(suite.runs, lambda run: (run.experiment, run.kind)):
         with located(f"{suite.origin}: experiment {name!r}"):
             jobs += import_module(f"phibench.{kind}.job").plan(list(runs), bench)
-    return jobs
+    findings = findings_of(suite.runs, suite.registry)
+    return [
+        replace(job, key=digest([job.key, found])) if found else job
+        for job, found in zip(jobs, findings, strict=True)
+    ]

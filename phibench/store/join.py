@@ -8,6 +8,8 @@ from phibench.store.manifest import load_results
 from phibench.store.results import Results
 from phibench.store.stored_run import StoredRun
 
+_CONDITIONS = "experiment", "setting", "seed", "repeat", "noise", "eta", "slope"
+
 
 def load_joined(paths: list[Path]) -> Results:
     """Runs of the same task share an experiment; a label that means two things gets its folder."""
@@ -51,13 +53,19 @@ def _regrouped(parts: dict[str, Results]) -> list[tuple[str, StoredRun]]:
 def _relabelled(tagged: list[tuple[str, StoredRun]]) -> list[StoredRun]:
     """A label keeps its plain form where every folder means the same by it."""
     meanings, folders = defaultdict(set), defaultdict(set)
+    keys = defaultdict(set)
     for tag, record in tagged:
-        meanings[record.row["method"]].add(record.row["definition"])
-        folders[record.row["method"]].add(tag)
+        row = record.row
+        meanings[row["method"]].add(row["definition"])
+        folders[row["method"]].add(tag)
+        keys[row["method"], *(row[name] for name in _CONDITIONS)].add(row["key"])
+    # Two keys under the same conditions: the engine differed, or something that a plugin reads.
+    contested = {label for (label, *_), found in keys.items() if len(found) > 1}
+    contested |= {label for label, found in meanings.items() if len(found) > 1}
     records: dict[tuple[object, ...], StoredRun] = {}
     for tag, record in tagged:
         row, label = record.row, record.row["method"]
-        if len(meanings[label]) > 1 and len(folders[label]) > 1:
+        if label in contested and len(folders[label]) > 1:
             row = row | {"method": f"{label} [{tag}]", "latex": None}
         same = tuple(
             row[name] for name in ("experiment", "setting", "method", "slope", "repeat", "key")

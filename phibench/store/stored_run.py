@@ -1,15 +1,18 @@
 """A stored run: what the suite says of it, and what came out."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, replace
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from phibench.model.runs.outcome import Outcome
 from phibench.store.codec import decode
 from phibench.store.folder import STORE
-from phibench.suite.job import Job, digest
+from phibench.suite.job import Job
 from phibench.suite.spec import Run
+from phibench.suite.values import digest, digest_of_text
 
 Row = dict[str, Any]
 
@@ -40,22 +43,30 @@ def slug(text: str) -> str:
 
 def rows_of(jobs: list[Job]) -> list[Row]:
     """What the manifest keeps of each job. Runs that differ only in name share a key."""
-    rows, seen = [], dict[str, int]()
-    for job in jobs:
-        run, run_id = job.run, f"{slug(job.run.experiment)}-{job.key[:10]}"
-        seen[run_id] = copies = seen.get(run_id, 0) + 1
-        rows.append({"run_id": run_id + f"-{copies}" * (copies > 1), "key": job.key, **_row(run)})
+    rows, seen = [], Counter[str]()
+    for (experiment, _), group in groupby(jobs, lambda job: (job.run.experiment, job.run.setting)):
+        alike = list(group)
+        prefix, task = slug(experiment), _task(alike[0].run)
+        for job in alike:
+            run_id = f"{prefix}-{job.key[:10]}"
+            seen[run_id] += 1
+            run_id = f"{run_id}-{seen[run_id]}" if seen[run_id] > 1 else run_id
+            rows.append({"run_id": run_id, "key": job.key, "task": task, **_row(job.run)})
     return rows
+
+
+def _task(run: Run) -> str:
+    """Equal where runs can be drawn together, whichever folders and releases they come from."""
+    return digest([run.env.call, run.env.data, run.mu, run.initial_policy, vars(run.stop)])
 
 
 def _row(run: Run) -> Row:
     method, owners = run.method, {"env": run.env} | run.method.choices
     parameters = {
-        f"{owner}_{name}": value.name if isinstance(value, Path) else value
+        f"{owner}_{name}": caption
         for owner, choice in owners.items()
-        for name, value in (choice.defaults | choice.values).items()
+        for name, caption in (choice.defaults | choice.captions).items()
     }
-    files = run.env.source[-16:]
     return {
         "experiment": run.experiment,
         "kind": run.kind,
@@ -69,8 +80,6 @@ def _row(run: Run) -> Row:
         "eta": method.eta,
         "slope": method.slope,
         "log10_target": run.stop.log10_gap,
-        # Equal where runs from different folders can be drawn together.
-        "task": digest([run.env.identity[:3], files, run.mu, run.initial_policy, vars(run.stop)]),
-        "definition": digest(method.definition),
+        "definition": digest_of_text(" ".join(method.definition)),
         "parameters": {owner: choice.name for owner, choice in method.choices.items()} | parameters,
     }

@@ -1,18 +1,21 @@
 """What the runner needs from a run of any kind, and what a worker offers it."""
 
-import hashlib
-import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from phibench.model.errors import require
 from phibench.model.runs.outcome import Outcome
 from phibench.registry.catalogue import Registry
-from phibench.registry.plugin import own_digest
-from phibench.registry.sources import digest_of
+from phibench.registry.sources import digest_of_files
 from phibench.suite.spec import FORMULA, Choice, Run
+
+
+class _Model(NamedTuple):
+    identity: str  # of its choice
+    seed: int | None  # None if it is the same for all
+    mdp: Any
 
 
 class Workbench:
@@ -20,31 +23,37 @@ class Workbench:
 
     def __init__(self, registry: Registry, locate: Callable[[Path], Path] = Path) -> None:
         self.registry, self._locate = registry, locate
-        self._last: tuple[Any, Any] = None, None
+        self._last: _Model | None = None
+        self.measured: dict[str, float] = {}  # by jobs, for the next ones on this bench
 
-    def build(self, choice: Choice, seed: int = 0) -> Any:
-        """Refuse code or data that differs from what the run's key was made from."""
-        values = {
-            n: self._locate(v) if isinstance(v, Path) else v for n, v in choice.values.items()
-        }
-        choice = replace(choice, values=values)
-        if choice.kind != FORMULA:
-            plugin = self.registry.find(choice.kind, choice.name).plugin
-            require(
-                plugin.digest + digest_of(choice.files) == choice.source,
-                f"{choice.name} is not the same here as where the suite was read: {plugin.name} or "
-                "a data file has changed, or this worker has another version. Start again.",
-            )
-        return choice.build(self.registry, seed)
+    def build(self, choice: Choice, seed: int = 0, repeat: int = 0) -> Any:
+        return self._here(choice).build(self.registry, seed, repeat)
 
     def environment(self, choice: Choice, seed: int) -> Any:
         """As `build`, but successive runs share one model, and so its solution."""
-        is_seeded = "seed" in self.registry.find(choice.kind, choice.name).parameters
-        wanted, last = (choice, seed if is_seeded else 0), self._last
-        if last[0] != wanted:
-            self._last = last = None, None  # frees a large model before the next is made
-            self._last = last = wanted, self.build(choice, seed)
-        return last[1]
+        last = self._last
+        if not (last and last.identity == choice.identity and last.seed in (seed, None)):
+            self._last = last = None  # frees a large model before the next is made
+            entry = self.registry.find(choice.kind, choice.name)
+            mdp, is_seeded = entry.built(self._here(choice).values, seed)
+            self._last = last = _Model(choice.identity, seed if is_seeded else None, mdp)
+        return last.mdp
+
+    def _here(self, choice: Choice) -> Choice:
+        """With this worker's files. Refuse code or data that the run's key was not made from."""
+        if choice.kind == FORMULA:
+            return choice
+        values = {
+            n: self._locate(v) if isinstance(v, Path) else v for n, v in choice.values.items()
+        }
+        here = replace(choice, values=values)
+        plugin = self.registry.find(choice.kind, choice.name).plugin
+        require(
+            (plugin.digest, digest_of_files(here.files)) == (choice.version, choice.data),
+            f"{choice.name} is not the same here as where the suite was read: {plugin.name} or "
+            "a data file has changed, or this worker has another version. Start again.",
+        )
+        return here
 
 
 @dataclass(frozen=True)
@@ -64,14 +73,3 @@ class Job(Protocol):
     def execute(self, bench: Workbench, checks: bool) -> Outcome: ...
 
     def forecast(self, bench: Workbench) -> Forecast: ...
-
-
-def key_of(run: Run, *more: Any) -> str:
-    method = run.method
-    choices = [choice.identity for choice in (run.env, *method.choices.values())]
-    start = run.seed, run.mu, run.initial_policy, run.repeat if method.estimator else 0
-    return digest([own_digest(), run.kind, choices, start, method.eta, vars(run.stop), more])
-
-
-def digest(data: Iterable[Any]) -> str:
-    return hashlib.sha256(json.dumps(data, sort_keys=True, default=str).encode()).hexdigest()[:20]

@@ -1,6 +1,5 @@
 """Reading a suite."""
 
-import json
 import tomllib
 from collections.abc import Iterator, Mapping
 from itertools import product
@@ -13,8 +12,9 @@ from phibench.model.text import read_text
 from phibench.registry.catalogue import Registry
 from phibench.suite.methods import methods_of
 from phibench.suite.schema import ExperimentTable, ReportTable, SuiteFile, validated
-from phibench.suite.spec import Method, Run, Suite, listing
-from phibench.suite.sweep import named_choices, require_few_enough
+from phibench.suite.spec import Method, Run, Suite
+from phibench.suite.sweep import Scope, named_choices, namesakes_in, require_few_enough
+from phibench.suite.values import as_json, listing
 
 _PACKAGE = Path(__file__).parents[1]
 BUNDLED = _PACKAGE / "suites", _PACKAGE.parent / "suites"  # in a wheel, in a checkout
@@ -36,7 +36,7 @@ def load_suite(source: str | Path | Mapping[str, Any]) -> Suite:
 def read_suite(source: str | Path | Mapping[str, Any]) -> tuple[Mapping[str, Any], Path, str]:
     """Its tables, its path and its text."""
     if isinstance(source, Mapping):
-        return source, Path.cwd() / "suite", json.dumps(source, default=str)
+        return source, Path.cwd() / "suite", as_json(source)
     path = _find(source)
     with located(path.name):
         require(path.stat().st_size <= LARGEST_FILE, "a suite may have 16 MiB. Put MDPs in files.")
@@ -85,7 +85,8 @@ def _runs_of(
     with located("stop"):
         stop = Stop.at(**table.stop.model_dump())
     with located("env"):
-        envs = [c for env in table.env for c in named_choices(registry, "environment", env, folder)]
+        scope = Scope(registry, folder, namesakes_in(table.env))
+        envs = [found for env in table.env for found in named_choices(scope, "environment", env)]
     methods, seeds = _methods(table, registry, folder), list(dict.fromkeys(table.seeds))
     require_few_enough(before + len(envs) * len(seeds) * table.repeats * len(methods))
     several_names, settings = len({env.name for env, _ in envs}) > 1, set()
@@ -94,16 +95,28 @@ def _runs_of(
         require(setting not in settings, f"env: two environments are both {setting}. Remove one.")
         settings.add(setting)
         for seed, repeat, method in product(seeds, range(table.repeats), methods):
-            start = table.mu, table.initial_policy, repeat
-            yield Run(table.name, table.kind, env, setting, seed, method, stop, *start)
+            yield Run(
+                experiment=table.name,
+                kind=table.kind,
+                env=env,
+                setting=setting,
+                seed=seed,
+                method=method,
+                stop=stop,
+                mu=table.mu,
+                initial_policy=table.initial_policy,
+                repeat=repeat,
+                leap=table.leap,
+            )
 
 
 def _methods(table: ExperimentTable, registry: Registry, folder: Path) -> list[Method]:
     methods: dict[tuple[str, float, float | None, str], Method] = {}
-    meanings: dict[str, list[Any]] = {}
+    meanings: dict[str, list[str]] = {}
+    namesakes = namesakes_in(table.methods)
     for number, method_table in enumerate(table.methods, 1):
         with located(f"method {number}"):
-            for method in methods_of(method_table, registry, folder):
+            for method in methods_of(method_table, registry, folder, namesakes):
                 require(
                     meanings.setdefault(method.label, method.definition) == method.definition,
                     f"a different method also has the label {method.label!r}. Change one.",

@@ -10,15 +10,19 @@ from phibench.model.errors import InputError, crashes_left_to_the_run, located, 
 from phibench.model.methods.phi import Phi
 from phibench.registry.catalogue import Registry
 from phibench.registry.entry import METHOD_KEYS
-from phibench.suite.spec import FORMULA, Choice, Method, listing
-from phibench.suite.sweep import choices, named_choices, require_few_enough, swept
+from phibench.suite.spec import FORMULA, Choice, Method
+from phibench.suite.sweep import Scope, choices, named_choices, require_few_enough, swept
+from phibench.suite.values import listing
 from phibench.theory.assumptions import assumptions_of
 
 _Swept = tuple[Choice | None, dict[str, Any]]
 _ABSENT: list[_Swept] = [(None, {})]
 
 
-def methods_of(table: dict[str, Any], registry: Registry, folder: Path) -> Iterator[Method]:
+def methods_of(
+    table: dict[str, Any], registry: Registry, folder: Path, namesakes: frozenset[str] = frozenset()
+) -> Iterator[Method]:
+    scope = Scope(registry, folder, namesakes)
     require(
         len(table.keys() & {"phi", FORMULA}) < 2 and table.keys() & {"phi", FORMULA, "algorithm"},
         f"a method needs one of phi, expression or algorithm; it has {', '.join(table) or 'none'}.",
@@ -28,10 +32,8 @@ def methods_of(table: dict[str, Any], registry: Registry, folder: Path) -> Itera
     parameters = {key: value for key, value in table.items() if key not in METHOD_KEYS}
     if "name" in table:
         raise unknown("key", "name", set(METHOD_KEYS) - {"name"})
-    rules, steps = _rules(table, parameters, registry, folder), _steps(table)
-    schedules, estimators = (
-        _parts(kind, table, registry, folder) for kind in ("schedule", "estimator")
-    )
+    rules, steps = _rules(table, parameters, scope), _steps(table)
+    schedules, estimators = (_parts(kind, table, scope) for kind in ("schedule", "estimator"))
     require_few_enough(len(rules) * len(steps) * len(schedules) * len(estimators))
     for (phi, algorithm, varied), schedule in product(rules, schedules):
         if schedule and schedule.name == "constant" and not schedule.values:
@@ -40,9 +42,7 @@ def methods_of(table: dict[str, Any], registry: Registry, folder: Path) -> Itera
         plain = ", ".join([*(str(part) for part in (algorithm, phi) if part), *extras])
         # A label given to a sweep must still tell its members apart.
         differences = [*varied, *(extras if len(schedules) > 1 else [])]
-        name = (
-            plain if label is None else label + f" ({', '.join(differences)})" * bool(differences)
-        )
+        name = f"{label} ({', '.join(differences)})" if label and differences else label or plain
         rule, function = _built(algorithm, registry), _built(phi, registry)
         parts = (algorithm, rule), (phi, function), (schedule, None)
         latex = None if label else _latex([(choice, built) for choice, built in parts if choice])
@@ -63,24 +63,20 @@ def _latex(parts: list[tuple[Choice, Any]]) -> str | None:
     )
 
 
-def _parts(
-    kind: str, table: dict[str, Any], registry: Registry, folder: Path
-) -> list[Choice | None]:
+def _parts(kind: str, table: dict[str, Any], scope: Scope) -> list[Choice | None]:
     """The schedules or the estimators that the table sweeps over."""
     if kind not in table:
         return [None]
     with located(kind):
         given = swept(kind, table[kind])
-        parts = [
-            choice for one in given for choice, _ in named_choices(registry, kind, one, folder)
-        ]
+        parts = [choice for one in given for choice, _ in named_choices(scope, kind, one)]
         for part in parts:
-            _built(part, registry)
+            _built(part, scope.registry)
     return [*parts]
 
 
 def _rules(
-    table: dict[str, Any], parameters: dict[str, Any], registry: Registry, folder: Path
+    table: dict[str, Any], parameters: dict[str, Any], scope: Scope
 ) -> list[tuple[Choice | None, Choice | None, list[str]]]:
     """Each ϕ and algorithm, with what sets it apart from the others of the sweep."""
     phi_key = FORMULA if FORMULA in table else "phi"
@@ -88,8 +84,8 @@ def _rules(
     several = set()
     for key in options.keys() & table.keys():
         names = swept(key, table[key])
-        own = _share(key, table, parameters, registry)
-        options[key] = [found for n in names for found in choices(registry, key, n, own, folder)]
+        own = _share(key, table, parameters, scope.registry)
+        options[key] = [found for n in names for found in choices(scope, key, n, own)]
         several |= {key} if len(names) > 1 else set()
     rules = []
     for (phi, varied_phi), (algorithm, varied) in product(options[phi_key], options["algorithm"]):

@@ -1,12 +1,14 @@
 """A suite after its sweeps are expanded: plain data, which can travel to a worker."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from phibench.formula.build import from_formula
 from phibench.model.runs.stop import Stop
 from phibench.registry.catalogue import Registry
+from phibench.suite.values import digest, listing
 
 FORMULA = "expression"
 
@@ -19,28 +21,38 @@ class Choice:
     name: str
     values: dict[str, Any] = field(default_factory=dict)
     defaults: dict[str, Any] = field(default_factory=dict)  # of the parameters not in `values`
-    source: str = ""  # a digest of the plugin's code and of the files among the values
+    captions: dict[str, Any] = field(default_factory=dict)  # `values`, as labels show them
+    version: str = ""  # a digest of the plugin's bytes, which a worker must have too
+    code: str = ""  # a digest of the code that can change what it builds
+    data: str = ""  # a digest of the files among the values
+    is_own: bool = True  # whether it is phibench's, or a formula
 
-    def build(self, registry: Registry, seed: int = 0) -> Any:
+    def build(self, registry: Registry, seed: int = 0, repeat: int = 0) -> Any:
         if self.kind == FORMULA:
             return from_formula(self.name, **self.values)
-        return registry.find(self.kind, self.name).build(self.values, seed)
+        return registry.find(self.kind, self.name).build(self.values, seed, repeat)
 
     @property
     def files(self) -> list[Path]:
         return [value for value in self.values.values() if isinstance(value, Path)]
 
     @property
-    def identity(self) -> list[Any]:
-        """All that decides what it builds. A file counts by its bytes and suffix, not its name."""
+    def call(self) -> list[Any]:
+        """What is called, and with what. A file counts by its suffix here, and not by its name."""
         values = (self.defaults | self.values).items()
         plain = {name: v.suffix if isinstance(v, Path) else v for name, v in values}
-        return [self.kind, self.name, plain, self.source]
+        return [self.kind, self.name, plain]
+
+    @cached_property
+    def identity(self) -> str:
+        """A digest of all that is known to decide what it builds, before it is built."""
+        return digest([self.call, self.code, self.data])
 
     def __str__(self) -> str:
         if not self.values:
             return self.name
-        return f"{self.name}{' ' * (self.kind == FORMULA)}({listing(self.values)})"
+        space = " " if self.kind == FORMULA else ""
+        return f"{self.name}{space}({listing(self.captions)})"
 
 
 @dataclass(frozen=True)
@@ -62,7 +74,11 @@ class Method:
         return {owner: choice for owner, choice in named.items() if choice}
 
     @property
-    def definition(self) -> list[Any]:
+    def may_be_random(self) -> bool:
+        return bool(self.estimator) or not all(choice.is_own for choice in self.choices.values())
+
+    @property
+    def definition(self) -> list[str]:
         """What its label stands for. The estimator is the conditions that it works under."""
         return [choice.identity for choice in (self.phi, self.algorithm, self.schedule) if choice]
 
@@ -79,6 +95,7 @@ class Run:
     mu: Any = None
     initial_policy: Any = None
     repeat: int = 0  # which draw of the noise
+    leap: bool = True  # whether the engine may pass over steps
 
 
 @dataclass(frozen=True)
@@ -90,15 +107,3 @@ class Suite:
     registry: Registry
     runs: list[Run]
     report: dict[str, Any]  # the [report] table
-
-
-def listing(values: dict[str, Any]) -> str:
-    """`p=2, q=3`."""
-    return ", ".join(f"{name}={shown(value)}" for name, value in values.items())
-
-
-def shown(value: Any) -> str:
-    """A value in few characters, but never so few that two different numbers look alike."""
-    if isinstance(value, float):
-        return f"{value:g}" if float(f"{value:g}") == value else repr(value)
-    return value.name if isinstance(value, Path) else str(value)

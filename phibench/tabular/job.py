@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
 
 from phibench.model.arrays import Floats
 from phibench.model.errors import crashes_left_to_the_run, located, require
@@ -12,8 +11,11 @@ from phibench.model.methods.estimator import Estimator
 from phibench.model.methods.schedule import CONSTANT, Schedule
 from phibench.model.networks.trainer import Trainer
 from phibench.model.runs.outcome import Outcome
-from phibench.suite.job import Forecast, Workbench, key_of
+from phibench.registry.own import own_code
+from phibench.suite.job import Forecast, Workbench
+from phibench.suite.keys import digest_of_model, keys_of
 from phibench.suite.spec import Run
+from phibench.suite.values import digest
 from phibench.tabular.start import initial_policy_of, with_start
 
 
@@ -50,21 +52,23 @@ class TabularJob:
 
 def plan(runs: list[Run], bench: Workbench) -> list[TabularJob]:
     """The jobs of one experiment. Each environment is built once now, to refuse bad input."""
-    digests: dict[str, Any] = {}
+    environments: dict[str, str] = {}
     labels = set()
     for run in runs:
         if run.method.label not in labels:
             labels.add(run.method.label)
             with located(run.method.label), crashes_left_to_the_run():
                 _method(run, bench)
-        if run.setting not in digests:
-            digests[run.setting] = None
+        if run.setting not in environments:
+            env, environments[run.setting] = run.env, run.env.identity
             with crashes_left_to_the_run():
                 _start(run, bench)
-                # An unseeded model may come from a library or a file that no digest covers.
-                if "seed" not in bench.registry.find(run.env.kind, run.env.name).parameters:
-                    digests[run.setting] = bench.environment(run.env, run.seed).digest
-    return [TabularJob(run, key_of(run, digests[run.setting])) for run in runs]
+                if env.is_own and not bench.registry.find(env.kind, env.name).takes_seed:
+                    # Its one model stands for the file, the library and the reader behind it.
+                    model = digest_of_model(bench.environment(env, run.seed))
+                    environments[run.setting] = digest([env.call, model])
+    keys = keys_of(runs, own_code(__name__, without=("phibench.model.networks",)), environments)
+    return [TabularJob(run, key) for run, key in zip(runs, keys, strict=True)]
 
 
 def _start(run: Run, bench: Workbench) -> tuple[MDP, Floats | None]:
@@ -74,7 +78,8 @@ def _start(run: Run, bench: Workbench) -> tuple[MDP, Floats | None]:
 
 
 def _method(run: Run, bench: Workbench) -> tuple[Algorithm, Schedule, Estimator | None]:
-    built = {owner: bench.build(choice, run.seed) for owner, choice in run.method.choices.items()}
+    choices = run.method.choices.items()
+    built = {owner: bench.build(choice, run.seed, run.repeat) for owner, choice in choices}
     require(
         not isinstance(built.get("algorithm"), Trainer), 'it trains networks: add kind = "neural".'
     )

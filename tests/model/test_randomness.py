@@ -23,6 +23,14 @@ def test_the_numbers_follow_from_the_entropy_alone():
     assert len(numbers) == 2 * len(entropies)
 
 
+@pytest.mark.parametrize("draw", [np.random.normal, random.random, None])
+def test_it_knows_whether_anything_has_drawn(draw):
+    with seeded_globals(1) as have_drawn:
+        if draw:
+            draw()
+        assert have_drawn() == bool(draw)
+
+
 def test_the_callers_generators_go_on_as_if_nothing_had_happened():
     with seeded_globals(5):
         expected = [draws(), draws()]

@@ -26,7 +26,7 @@ def test_only_what_is_missing_or_changed_is_run(write):
         assert run(suite(**change))[1] == 1
 
 
-def test_a_data_file_counts_by_its_bytes(write):
+def test_a_changed_data_file_is_run_again(write):
     tables = suite(env={"name": "file", "path": "m.csv", "gamma": 0.5})
     for reward, expected in ((1, 1), (2, 1), (2, 0)):
         write("m.csv", f"s,a,to,p,r\n0,0,0,1,{reward}\n0,1,0,1,0")
