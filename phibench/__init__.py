@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from phibench.api.single import environment as environment
     from phibench.api.single import solve as solve
     from phibench.api.suites import load as load
+    from phibench.api.suites import prune as prune
     from phibench.api.suites import run as run
     from phibench.api.suites import write_report as write_report
     from phibench.api.tuning import tune as tune
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "api.comparison": ["compare"],
     "api.single": ["environment", "solve"],
-    "api.suites": ["load", "run", "write_report"],
+    "api.suites": ["load", "prune", "run", "write_report"],
     "api.tuning": ["tune"],
     "hookspecs": ["hookimpl"],
     "model.methods.algorithm": ["Algorithm", "Iterate", "Limit", "Prediction"],

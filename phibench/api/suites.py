@@ -12,6 +12,7 @@ from phibench.runner.plan import jobs_of
 from phibench.runner.workers import Workers, local_workers
 from phibench.store.folder import RESULT_FILES, Folder
 from phibench.store.join import load_joined
+from phibench.store.pruning import Pruned, prune_folder
 from phibench.store.results import Results
 from phibench.suite.job import Job
 from phibench.suite.loader import load_suite
@@ -41,8 +42,9 @@ def run(
     require(jobs is None or jobs >= 1, f"jobs must be at least 1, not {jobs}.")
     suite = suite if isinstance(suite, Suite) else load_suite(suite)
     require_experiments(suite, only)
-    planned, folder = jobs_of(suite), Folder(out_folder(suite, out))
-    folder.require_free([*RESULT_FILES, *[PAGE] * report])
+    folder = Folder(out_folder(suite, out))
+    planned = jobs_of(suite)
+    folder.require_free([*RESULT_FILES, PAGE] if report else RESULT_FILES)
     with local_workers(jobs) as local, cluster_at(scheduler) or local as workers, folder.locked():
         execution = Execution(suite, planned, selected(planned, only), folder.path, force, checks)
         if not report and execution.changes_results:
@@ -69,6 +71,14 @@ def write_report(
     with local_workers(jobs) as workers, folder.locked():
         draw_report(folder, results, workers.results)
     return shown(results)
+
+
+def prune(folder: str | Path) -> Pruned:
+    """Delete the stored runs that the suite last run in `folder` does not have.
+
+    Return how many they were, and their size, as `.runs` and `.bytes`. No plugin is needed.
+    """
+    return prune_folder(Path(folder).expanduser())
 
 
 def out_folder(suite: Suite, out: str | Path | None) -> Path:

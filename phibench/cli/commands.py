@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from phibench.cli.encoding import spell_what_cannot_be_encoded
 from phibench.model.errors import InputError, blame
 
 _PATH = click.Path(path_type=Path)
@@ -22,6 +23,10 @@ _plugins = click.option(
 
 class _Commands(click.Group):
     """Exit status: 0 if all is well, 1 for a crash or a failed check, 2 for bad input."""
+
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        spell_what_cannot_be_encoded()
+        return super().main(*arguments, **options)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -109,6 +114,17 @@ def report(folders: tuple[Path, ...], out: Path | None, jobs: int | None, **opti
     options["methods"] = list(options["methods"]) or None
     given = {name: value for name, value in options.items() if value is not None}
     sys.exit(running.report(folders, out, jobs, given))
+
+
+@main.command()
+@click.argument("folder", type=_PATH, metavar="DIR")
+def prune(folder: Path) -> None:
+    """Delete the stored runs that a folder's suite no longer has."""
+    from phibench.api.suites import prune
+    from phibench.report.content.wording import counted
+
+    pruned = prune(folder)
+    click.echo(f"Deleted {counted(pruned.runs, 'stored run')}, {pruned.bytes / 2**20:,.1f} MiB.")
 
 
 @main.command(context_settings={"ignore_unknown_options": True})

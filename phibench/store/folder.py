@@ -1,44 +1,43 @@
 """An output folder: one user at a time, atomic writes, and no harm to anyone else's files."""
 
+import json
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from phibench.model.errors import InputError, require
+from phibench.store.lock import acquired_lock
+from phibench.store.version import FORMAT, require_known_format
 
 MANIFEST = "manifest.json"
 RESULT_FILES = (MANIFEST, "runs.csv", "checks.csv", "traces.parquet")
 TUNED_SUITE = "tuned.toml"
 STORE = "store"
 _PARTIAL = ".partial"
+_REPORT_FOLDERS = "figures", "tables"
 
 
 class Folder:
     """Paths are relative to it. `store/` holds one file per run, and the list of what is ours."""
 
     def __init__(self, path: Path) -> None:
+        require_known_format(_format_of(path), path)
         self.path = path
         self._ledger = path / STORE / "phibench-files.txt"
         self._claim = path / STORE / "phibench-results"  # marks RESULT_FILES as ours
 
     @contextmanager
     def locked(self) -> Iterator["Folder"]:
-        lock = FileLock(self.path / STORE / "phibench.lock", timeout=0)
         try:
             (self.path / STORE).mkdir(parents=True, exist_ok=True)
-            lock.acquire()
-        except Timeout:
-            raise InputError(
-                f"{self.path} is in use by another phibench. Wait for it, or give another --out."
-            ) from None
+            lock = acquired_lock(self.path / STORE)
         except OSError as error:
             raise InputError(f"cannot write to {self.path}: {error.strerror}.") from None
         try:
-            for leftover in (self.path / STORE).glob(f"phibench-*{_PARTIAL}"):
-                leftover.unlink()
+            for folder in (".", STORE, *_REPORT_FOLDERS):
+                for leftover in (self.path / folder).glob(f"phibench-*{_PARTIAL}"):
+                    leftover.unlink()
             yield self
         finally:
             lock.release()
@@ -56,7 +55,7 @@ class Folder:
         ours = self.report_files() | set(RESULT_FILES if self.holds_results else ())
         for name in names:
             path = self.path / name
-            blocked = path.parent.exists() and not path.parent.is_dir()
+            blocked = os.path.lexists(path.parent) and not path.parent.is_dir()
             require(
                 name in ours or not (os.path.lexists(path) or blocked),
                 f"{path.parent if blocked else path} was not written by phibench. "
@@ -92,13 +91,12 @@ class Folder:
     @contextmanager
     def writing(self, name: str) -> Iterator[Path]:
         """A path to write to; the file appears under `name` whole, or not at all."""
-        partial, path = (
-            self.path / STORE / f"phibench-{Path(name).name}{_PARTIAL}",
-            self.path / name,
-        )
+        path = self.path / name
+        # Beside it: a folder may be a link to another file system, and no rename reaches there.
+        partial = path.with_name(f"phibench-{path.name}{_PARTIAL}")
+        path.parent.mkdir(exist_ok=True)
         try:
             yield partial
-            path.parent.mkdir(exist_ok=True)
             partial.replace(path)
         except BaseException:
             partial.unlink(missing_ok=True)
@@ -108,5 +106,12 @@ class Folder:
     def _is_report_name(name: str) -> bool:
         """A folder from someone else must not be able to name files outside itself."""
         parts = name.split("/")
-        is_nested = len(parts) == 2 and parts[0] in ("figures", "tables") and "\\" not in name
+        is_nested = len(parts) == 2 and parts[0] in _REPORT_FOLDERS and "\\" not in name
         return name in ("index.html", TUNED_SUITE) or (is_nested and parts[1].strip(".") != "")
+
+
+def _format_of(folder: Path) -> object:
+    try:
+        return json.loads((folder / MANIFEST).read_bytes())["format_version"]
+    except (OSError, ValueError, KeyError, TypeError):
+        return FORMAT  # a missing or damaged manifest is ours to write again

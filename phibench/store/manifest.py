@@ -6,14 +6,14 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from phibench.model.errors import InputError, require
+from phibench.model.errors import InputError
 from phibench.store.codec import DamagedError, decode
 from phibench.store.folder import MANIFEST, Folder
 from phibench.store.results import Results
 from phibench.store.stored_run import Row, StoredRun, file_name
+from phibench.store.version import FORMAT, require_known_format
 from phibench.suite.spec import FORMULA, Suite
 
-FORMAT = 1
 _LIBRARIES = ("phibench", "numba", "numpy", "scipy")
 Manifest = dict[str, Any]
 
@@ -36,7 +36,7 @@ def manifest_of(suite: Suite, rows: list[Row]) -> Manifest:
 def write_manifest(folder: Folder, manifest: Manifest) -> None:
     """One line for each key and each run: readable, and quick to write."""
     head = {key: value for key, value in manifest.items() if key != "runs"}
-    runs = ",\n".join(f"    {json.dumps(row, default=str)}" for row in manifest["runs"])
+    runs = ",\n".join(f"    {json.dumps(row)}" for row in manifest["runs"])
     text = f'{json.dumps(head, indent=2)[:-2]},\n  "runs": [\n{runs}\n  ]\n}}\n'
     folder.write(MANIFEST, text.encode())
 
@@ -53,10 +53,7 @@ def read_manifest(path: Path) -> Manifest:
         raise InputError(
             f"{path / MANIFEST} is damaged, or not phibench's. Run the suite again."
         ) from None
-    require(
-        stored_as == FORMAT,
-        f"{path} has format {stored_as}, and this phibench reads format {FORMAT}. Upgrade it.",
-    )
+    require_known_format(stored_as, path)
     return manifest
 
 
