@@ -86,6 +86,27 @@ def deep_sea(size: int = 10, gamma: float = 0.99) -> MDP:
     return from_transitions(transitions(), labels, ["left", "right"], gamma, mu=mu, grid=grid)
 
 
+def gambler(goal: int = 100, p: float = 0.4, gamma: float = 1) -> MDP:
+    """Stake on a coin until you have the goal or nothing (Sutton and Barto, Example 4.3).
+
+    The state is the capital, and the action a stake of at least 1, which is won with probability p.
+    Reaching the goal pays 1. It starts from any capital between the two ends.
+    """
+    require(goal >= 2, f"goal must be at least 2, not {goal}.")
+    require(0 <= p <= 1, f"p must be a probability, not {p}.")
+    require_memory(goal + 1, goal // 2, goal * goal // 2)
+
+    def transitions() -> Iterator[Transition]:
+        yield from ((end, 0, end, 1, 0) for end in (0, goal))
+        for capital in range(1, goal):
+            for stake in range(1, min(capital, goal - capital) + 1):
+                yield capital, stake - 1, capital + stake, p, capital + stake == goal
+                yield capital, stake - 1, capital - stake, 1 - p, 0
+
+    stakes, mu = range(1, goal // 2 + 1), uniform_over(range(1, goal), goal + 1)
+    return from_transitions(transitions(), range(goal + 1), stakes, gamma, mu=mu)
+
+
 def _require_length(name: str, length: int, least: int) -> None:
     require(length >= least, f"{name} must be at least {least}, not {length}.")
     require_memory(length, 4, 4 * length)

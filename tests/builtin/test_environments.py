@@ -5,6 +5,7 @@ from quantecon.markov import DiscreteDP
 from phibench import InputError, environment
 from phibench.engine.optimum import optimum_of
 from phibench.registry.catalogue import installed
+from tests.model.values import optimal_values
 
 CATALOGUE = [
     e.name for e in installed().entries("environment") if e.name not in ("file", "gymnasium")
@@ -14,6 +15,7 @@ CATALOGUE = [
 @pytest.mark.parametrize("name", CATALOGUE)
 def test_quantecon_agrees_on_the_optimal_values(name):
     mdp = environment(name)
+    mdp = mdp.with_gamma(min(mdp.gamma, 0.99))  # it needs a discount
     pairs = np.flatnonzero(mdp.available)
     peer = DiscreteDP(
         mdp.r.flat[pairs], mdp.transitions[pairs], mdp.gamma, *np.divmod(pairs, mdp.shape[1])
@@ -69,6 +71,12 @@ def test_gymnasium_takes_options():
         options={"is_slippery": False, "desc": ["SF", "HG"]},
     )
     assert mdp.mu @ optimum_of(mdp).value == pytest.approx(0.9)
+
+
+def test_the_gambler():
+    mdp = environment("gambler")
+    assert (mdp.gamma, mdp.shape, np.flatnonzero(mdp.ends).tolist()) == (1, (101, 50), [0, 100])
+    assert optimal_values(mdp)[[25, 50, 75]] == pytest.approx([0.16, 0.4, 0.64])
 
 
 def test_the_cliff_is_gymnasium_s():

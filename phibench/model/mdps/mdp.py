@@ -2,42 +2,58 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import FrozenInstanceError, dataclass
+from dataclasses import FrozenInstanceError, fields
 from functools import cached_property
 from numbers import Real
+from os import PathLike
+from pathlib import Path
 from typing import Any, NoReturn
 
 import numpy as np
 from scipy import sparse
 
 from phibench.model.arrays import Bools, Floats, Matrix
-from phibench.model.errors import InputError, require
+from phibench.model.errors import InputError, located, require, unknown
 from phibench.model.mdps.episodes import absorbing, reaching
-from phibench.model.mdps.layout import as_rows
-from phibench.model.mdps.rows import ROW_TOLERANCE, Draft, pair_name
+from phibench.model.mdps.files.opening import REWARDS, TRANSITIONS, opened
+from phibench.model.mdps.forms.choosing import parts_of
+from phibench.model.mdps.forms.parts import Grid as Grid
+from phibench.model.mdps.forms.parts import Hints
+from phibench.model.mdps.rows import Draft, pair_name
+from phibench.model.mdps.starts import distribution as distribution
+from phibench.model.mdps.starts import start_distribution
 
-
-@dataclass(frozen=True)
-class Grid:
-    """How to draw an MDP as a map.
-
-    `rows` has one character per cell: `#` wall, `G` goal, `X` trap, `S` start, `.` free.
-    State s stands at `cells[s]` and action a points along `moves[a]`, both as (row, column).
-    """
-
-    rows: Sequence[str]
-    cells: Sequence[tuple[int, int]]
-    moves: Sequence[tuple[int, int]]
+_HINTS = {hint.name for hint in fields(Hints)}
 
 
 class MDP:
     """Transitions P, rewards r, a discount γ in [0, 1] and a start distribution μ.
 
-    P is an array of shape (S, A, S), (A, S, S) or (S, S, A), a matrix of shape (S·A, S), or a
-    list of one sparse S × S matrix per action. `layout` is needed where S = A. r is per state,
-    per pair or per transition. A pair with an empty row or a reward of −inf is unavailable, and a
-    state with no available action absorbs with reward 0. `states` and `actions` are labels.
-    An action whose |A*| is at most `tie_tolerance` counts as optimal.
+        MDP(P, r, 0.9)                   # arrays
+        MDP(env, gamma=0.99)             # or env.P, a DiscreteDP, or a data frame of transitions
+        MDP.load("model.csv", gamma=0.9)
+
+    P is an array of shape (S, A, S), (A, S, S) or (S, S, A), a matrix of shape (S·A, S), a list of
+    one sparse S × S matrix per action, or a table (S, A) of next states. r is per state, per pair
+    or per transition. A pair with an empty row or a reward of −inf is unavailable, and a state
+    with no available action absorbs with reward 0. Without r, P is a whole model, and `gamma` and
+    `mu` override its own.
+
+    mu: by index or as a dict by label; uniform by default.
+    normalize: whether to rescale rows that do not sum to 1.
+    tie_tolerance: an action whose |A*| is at most this counts as optimal.
+    states, actions: labels.
+    grid: how to draw it.
+
+    The hints say what a model's shapes and names cannot:
+
+    layout: "sas", "ass" or "ssa", for the axes where S = A; "next" for a table of next states.
+    rewards_by: "next_state", if rewards per state are paid on arrival.
+    s_indices, a_indices: the pair of each row of P and entry of r, as in QuantEcon.
+    columns, keys: by role, the names of a list's columns or of a file's arrays.
+    match_case: whether labels that differ only in letter case are different.
+    outcome: which of several models in one list, or "mean".
+    sheet: which sheet of a workbook.
 
     A model never changes: `with_gamma` and `with_mu` give new ones.
     """
@@ -52,43 +68,77 @@ class MDP:
     grid: Grid | None
     notes: list[str]
     derived: dict[str, Any]  # what follows from all but μ; shared by `with_mu`
+    _has_added_end: bool
 
     def __init__(
         self,
         P: Any,
-        r: Any,
-        gamma: float,
+        r: Any = None,
+        gamma: float | None = None,
         mu: Any = None,
         *,
-        layout: str | None = None,
         normalize: bool = False,
         tie_tolerance: float = 0,
         states: Sequence[Any] | None = None,
         actions: Sequence[Any] | None = None,
         grid: Grid | None = None,
+        **hints: Any,
     ) -> None:
-        gamma, tie_tolerance = checked_gamma(gamma), _checked_tolerance(tie_tolerance)
-        rows, r = as_rows(P, r, layout)
-        states = _labels(states, r.shape[0], "states")
-        actions = _labels(actions, r.shape[1], "actions")
-        mu = distribution(mu, r.shape[:1], "mu")
-        draft = Draft(rows, r, states, actions)
+        parts = parts_of(P, r, _hints(hints))
+        gamma = parts.gamma if gamma is None else gamma
+        require(gamma is not None, "it has no discount of its own. Give gamma.")
+        if states is not None and parts.has_added_end and len(states) < len(parts.r):
+            states = [*states, "(end)"]
+        states = _labels(parts.states if states is None else states, parts.r.shape[0], "states")
+        actions = _labels(
+            parts.actions if actions is None else actions, parts.r.shape[1], "actions"
+        )
+        draft = Draft(parts.rows, parts.r, states, actions, parts.notes)
         draft.complete(normalize)
         self.__setstate__(
             {
                 "transitions": draft.rows,
                 "r": draft.r,
-                "gamma": gamma,
-                "mu": mu,
-                "tie_tolerance": tie_tolerance,
+                "gamma": checked_gamma(gamma),
+                "mu": start_distribution(
+                    parts.mu if mu is None else mu, states, parts.has_added_end
+                ),
+                "tie_tolerance": _checked_tolerance(tie_tolerance or parts.tie_tolerance),
                 "states": states,
                 "actions": actions,
-                "grid": grid,
+                "grid": grid or parts.grid,
                 "notes": draft.notes,
                 "derived": {},
+                "_has_added_end": parts.has_added_end,
             }
         )
         self._require_an_end()
+
+    @classmethod
+    def load(
+        cls,
+        path: str | PathLike[str],
+        gamma: float | None = None,
+        *,
+        rewards: str | PathLike[str] | None = None,
+        mu: Any = None,
+        **options: Any,
+    ) -> "MDP":
+        """The model in a file. `rewards` and `mu` may be files too; `options` are those of MDP."""
+        hints = _hints({name: options[name] for name in options.keys() & _HINTS})
+        path = Path(path)
+        P = opened(path, hints, TRANSITIONS, may_be_matrix=rewards is not None)
+        r = None if rewards is None else opened(Path(rewards), hints, REWARDS, may_be_matrix=True)
+        if isinstance(mu, str | PathLike):
+            mu = opened(Path(mu), Hints(), (), may_be_matrix=True)
+        with located(path.name):
+            return cls(P, r, gamma, mu, **options)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write a transition list, with γ and μ, that `load` reads back to the same model."""
+        from phibench.model.mdps.files.saving import save  # needs pandas, slow to import
+
+        save(self, Path(path))
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -121,7 +171,7 @@ class MDP:
 
     def with_mu(self, mu: Any) -> "MDP":
         """The same model, started from `mu`."""
-        return self._with(mu=distribution(mu, self.mu.shape, "mu"))
+        return self._with(mu=start_distribution(mu, self.states, self._has_added_end))
 
     def with_gamma(self, gamma: float) -> "MDP":
         """The same model, discounted by `gamma`."""
@@ -159,10 +209,17 @@ class MDP:
     def _require_an_end(self) -> None:
         if self.gamma == 1 and not (ending := reaching(self.transitions, self.ends)).all():
             raise InputError(
-                f"with gamma = 1 every state must be able to end, and state "
-                f"{self.states[int(ending.argmin())]} cannot: no path leads from it to a state that "
-                "absorbs with reward 0. Add such a state, or give a gamma below 1."
+                "with gamma = 1 every state must be able to end, and state "
+                f"{self.states[int(ending.argmin())]} cannot: no path leads from it to a state "
+                "that absorbs with reward 0. Add such a state, or give a gamma below 1."
             )
+
+
+def as_mdp(model: Any) -> MDP:
+    """An MDP, or one from a model that knows its own discount: a DiscreteDP, a dict or a file."""
+    if isinstance(model, MDP):
+        return model
+    return MDP.load(model) if isinstance(model, str | PathLike) else MDP(model)
 
 
 def checked_gamma(gamma: Any) -> float:
@@ -191,20 +248,10 @@ def _checked_tolerance(tolerance: Any) -> float:
     return float(tolerance)
 
 
-def distribution(weights: Any, shape: tuple[int, ...], name: str) -> Floats:
-    """`weights` as distributions over the last axis of `shape`; uniform ones for None."""
-    if weights is None:
-        return np.full(shape, 1 / shape[-1])
-    try:
-        values = np.asarray(weights, dtype=float)
-    except (TypeError, ValueError):
-        raise InputError(f"{name} must be an array of numbers with shape {shape}.") from None
-    require(values.shape == shape, f"{name} has shape {values.shape}, but the MDP needs {shape}.")
-    require((values >= 0).all(), f"{name} has a negative or NaN entry.")
-    totals = values.sum(axis=-1, keepdims=True)
-    worst = totals.flat[np.abs(totals - 1).argmax()]
-    require(abs(worst - 1) <= ROW_TOLERANCE * (1 + 1e-9), f"{name} sums to {worst:.6g}, not 1.")
-    return values / totals
+def _hints(given: dict[str, Any]) -> Hints:
+    for name in given.keys() - _HINTS:
+        raise unknown("option", name, _HINTS | set(MDP.__init__.__kwdefaults__ or ()))
+    return Hints(**given)
 
 
 def _labels(labels: Sequence[Any] | None, count: int, name: str) -> Sequence[Any]:

@@ -11,6 +11,7 @@ from phibench.model.arrays import Bools, Floats, Matrix
 from phibench.model.errors import InputError
 
 ROW_TOLERANCE = 2e-4  # a row this close to 1 was only rounded when it was saved
+EXACT_TO = 1e-15  # a sum this close to 1 is left alone, so that a saved model reads back the same
 LARGEST_REWARD = 1e100
 SPARSE_FROM_STATES = 33
 SPARSE_BELOW_DENSITY = 0.1
@@ -27,12 +28,14 @@ class Draft:
     notes: list[str] = field(default_factory=list)
 
     def complete(self, normalize: bool) -> None:
+        self.rows = _in_best_form(self.rows)  # also first, so that every form rounds alike
         self._check_entries()
         infeasible = np.isneginf(self.r.max(axis=1))
         self._normalise(normalize)
         self._refuse_dead_ends(infeasible)
         self._close_ends()
         self.rows = _in_best_form(self.rows)
+        self.r += 0  # −0 would have a digest of its own
 
     @property
     def _available(self) -> Bools:
@@ -40,7 +43,10 @@ class Draft:
 
     def _refuse(self, pairs: Bools, problem: str) -> None:
         if pairs.any():
-            raise InputError(f"{pair_name(self.states, self.actions, pairs.argmax())} {problem}")
+            where = pair_name(self.states, self.actions, pairs.argmax())
+            # What was ignored is often the cause.
+            ignored = [note for note in self.notes if note.startswith("Ignored")]
+            raise InputError(" ".join([where, problem, *ignored]))
 
     def _check_entries(self) -> None:
         self._refuse(~np.isfinite(self.rows.sum(axis=1)), "has a NaN or infinite probability.")
@@ -74,7 +80,7 @@ class Draft:
                 f"Renormalised {rescaled.sum():,} of {used.sum():,} rows of P; "
                 f"the worst was off by {error.max():.2g}."
             )
-        divisor = np.where(used, np.where(error > 1e-15, totals, 1), np.inf)
+        divisor = np.where(used, np.where(error > EXACT_TO, totals, 1), np.inf)
         if sparse.issparse(self.rows):
             self.rows.data /= np.repeat(divisor, np.diff(self.rows.indptr))
         else:

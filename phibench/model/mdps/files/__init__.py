@@ -1,0 +1,1 @@
+"""Files, opened into one of the forms. Nothing is ever unpickled."""

@@ -1,0 +1,1 @@
+"""Transition lists: one reader, whatever kind of table they came in."""
