@@ -8,6 +8,7 @@ from phibench.report.plots.curves import plot_gap
 from phibench.report.plots.learning import plot_final_returns, plot_learning
 from phibench.report.plots.noise import plot_commitment, plot_noise
 from phibench.report.plots.policies import plot_policy, plot_policy_distance, plot_tied_paths
+from phibench.report.plots.profile import plot_profile
 from phibench.report.plots.rates import plot_rate_line, plot_rates, plot_ratio
 from phibench.report.plots.steps import plot_comparison, plot_sensitivity
 from phibench.report.plots.style import styled
@@ -24,6 +25,7 @@ __all__ = [
     "plot_noise",
     "plot_policy",
     "plot_policy_distance",
+    "plot_profile",
     "plot_rate_line",
     "plot_rates",
     "plot_ratio",

@@ -1,105 +1,59 @@
 """Runs grouped as a reader thinks of them: by problem, then by method and step size."""
 
-import statistics
-from collections import Counter, defaultdict
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from functools import cached_property
-from types import SimpleNamespace
-from typing import TypeAlias
 
-import numpy as np
-
-from phibench.model.errors import require
-from phibench.model.runs.stop import Status
-from phibench.store.results import Results
-
-MOST_NAMED = 8  # curves in one plot
-RunRow: TypeAlias = SimpleNamespace  # a row of `Results.runs`, and the `unit` that it is paired by
-
-
-def cost(run: RunRow) -> tuple[float, float]:
-    """Bounds on log10 of what a run is judged by: its steps to the target, or else its last gap.
-    For a neural run it is the return, negated.
-
-    A run that was cut off is known only to need more. One that failed is worse than any other.
-    """
-    if run.status not in (Status.CONVERGED, Status.MAX_STEPS):
-        return np.inf, np.inf
-    if run.kind == "neural":
-        return -run.mean_return, -run.mean_return
-    if np.isnan(run.log10_target):
-        return run.log10_gap, run.log10_gap
-    steps = np.log10(max(run.steps, 1))
-    return steps, steps if run.status == Status.CONVERGED else np.inf
-
-
-def is_finished(run: RunRow) -> bool:
-    return cost(run)[1] < np.inf
-
-
-@dataclass(frozen=True, eq=False)
-class Series:
-    """One method at one step size, over seeds."""
-
-    method: str
-    eta: float
-    slope: float | None  # c·η, where the suite gave that
-    runs: list[RunRow]
-
-    @property
-    def step_name(self) -> str:
-        return f"η = {self.eta:.3g}" if self.slope is None else f"cη = {self.slope:.3g}"
-
-    @cached_property
-    def finished(self) -> int:
-        return sum(map(is_finished, self.runs))
-
-    @property
-    def endings(self) -> str:
-        """`18 converged, 2 max_steps`."""
-        counts = Counter(run.status for run in self.runs)
-        return ", ".join(f"{count} {status}" for status, count in counts.most_common())
-
-    def median(self, column: str) -> float:
-        values = [
-            v for run in self.runs if (v := getattr(run, column, None)) is not None and v == v
-        ]
-        return float(np.median(values)) if values else np.nan
-
-    @property
-    def wrong_share(self) -> float:
-        """Of the runs that did not fail, those with some state committed to wrong actions."""
-        wrong = [run.wrong_states > 0 for run in self.runs if cost(run)[0] < np.inf]
-        return statistics.fmean(wrong) if wrong else np.nan
-
-    @property
-    def final_return(self) -> tuple[float, float]:
-        """The mean and the standard deviation over the neural runs that finished."""
-        values = [run.mean_return for run in self.runs if run.status == Status.MAX_STEPS]
-        spread = statistics.stdev(values) if len(values) > 1 else np.nan
-        return statistics.fmean(values) if values else np.nan, spread
-
-    @cached_property
-    def median_cost(self) -> float:
-        """inf unless most runs finished."""
-        middle = statistics.median(float(cost(run)[1]) for run in self.runs)
-        return np.inf if np.isnan(middle) else middle
-
-    @cached_property
-    def rank(self) -> tuple[float, ...]:
-        """Lower is better."""
-        last_gap = np.nan_to_num(self.median("log10_gap"), nan=np.inf)
-        return self.median_cost, -self.finished / len(self.runs), last_gap
+from phibench.analysis.criteria import Criterion
+from phibench.analysis.records import RunRecord
+from phibench.analysis.series import Series
+from phibench.analysis.statistics import Statistic, statistic_for
 
 
 @dataclass(frozen=True)
+class Best:
+    """A method at the step at which it does best itself."""
+
+    series: Series
+    scored: Series  # its runs that took no part in the choice
+    at_edge: bool  # no step beyond it was tried, and none inside did as well
+    next_fails: bool  # runs fail at the next larger step
+
+
+@dataclass(frozen=True, eq=False)
 class Case:
     """One experiment, on one variant of its environment, under one kind of noise."""
 
-    experiment: str
-    setting: str
-    noise: str
     series: list[Series]
+
+    @cached_property
+    def runs(self) -> list[RunRecord]:
+        return [run for series in self.series for run in series.runs]
+
+    @property
+    def experiment(self) -> str:
+        return self.runs[0].experiment
+
+    @property
+    def setting(self) -> str:
+        return self.runs[0].setting
+
+    @property
+    def noise(self) -> str:
+        return self.runs[0].noise
+
+    @property
+    def log10_target(self) -> float:
+        return self.runs[0].log10_target
+
+    @property
+    def criterion(self) -> Criterion:
+        return self.series[0].criterion
+
+    @property
+    def statistic(self) -> Statistic:
+        return self.series[0].statistic
 
     @property
     def conditions(self) -> str:
@@ -109,14 +63,6 @@ class Case:
     def name(self) -> str:
         return f"{self.experiment} ({self.conditions})" if self.conditions else self.experiment
 
-    @property
-    def runs(self) -> list[RunRow]:
-        return [run for series in self.series for run in series.runs]
-
-    @property
-    def log10_target(self) -> float:
-        return self.series[0].runs[0].log10_target
-
     @cached_property
     def by_method(self) -> dict[str, list[Series]]:
         grouped = defaultdict(list)
@@ -125,41 +71,79 @@ class Case:
         return dict(grouped)
 
     @cached_property
-    def ranking(self) -> list[Series]:
-        """Each method at its best step size, the best first."""
-        best = (min(steps, key=lambda s: s.rank) for steps in self.by_method.values())
-        return sorted(best, key=lambda series: series.rank)
+    def is_swept(self) -> bool:
+        """Whether some method has steps to choose from."""
+        return any(len({s.eta for s in steps}) > 1 for steps in self.by_method.values())
+
+    @cached_property
+    def tuning_draws(self) -> set[tuple[str | None, int, int]]:
+        """Those that steps are chosen on: the first half of the MDPs, or of one MDP's draws."""
+        if not self.is_swept:
+            return set()
+        draws = list(dict.fromkeys(run.draw for run in self.runs))
+        mdps = list(dict.fromkeys(mdp for mdp, _, _ in draws))
+        first = set(mdps[: len(mdps) // 2])
+        return {draw for draw in draws if draw[0] in first} or set(draws[: len(draws) // 2])
+
+    @cached_property
+    def best(self) -> dict[str, Best]:
+        return {method: self._best_of(steps) for method, steps in self.by_method.items()}
+
+    @cached_property
+    def ranking(self) -> list[Best]:
+        return sorted(self.best.values(), key=lambda best: best.scored.rank)
 
     def leading(self, most: int) -> list[Series]:
         """All the series if they are few, else the top of the ranking; in the suite's order."""
         if len(self.series) <= most:
             return self.series
-        order = list(self.by_method)
-        return sorted(self.ranking[:most], key=lambda series: order.index(series.method))
+        top = {best.series for best in self.ranking[:most]}
+        return [best.series for best in self.best.values() if best.series in top]
+
+    def _best_of(self, steps: list[Series]) -> Best:
+        """Of steps that do equally well it is the smallest, as a slope if it was given as one."""
+        grid = sorted(steps, key=lambda series: (series.eta, series.slope is None))
+        ranks = {series: self._half(series, for_tuning=True).rank for series in grid}
+        chosen = min(grid, key=ranks.__getitem__)
+        tied = {series.eta for series in grid if ranks[series] == ranks[chosen]}
+        larger = next((series for series in grid if series.eta > chosen.eta), None)
+        return Best(
+            chosen,
+            self._half(chosen, for_tuning=False),
+            at_edge=self.is_swept and tied <= {grid[0].eta, grid[-1].eta},
+            next_fails=larger is not None and larger.failed > chosen.failed,
+        )
+
+    def _half(self, series: Series, for_tuning: bool) -> Series:
+        """All its runs, if it has none in that half."""
+        runs = [run for run in series.runs if (run.draw in self.tuning_draws) == for_tuning]
+        return replace(series, runs=runs) if 0 < len(runs) < len(series.runs) else series
 
 
-def cases_of(results: Results, kind: str = "tabular") -> list[Case]:
-    grouped: dict[tuple[str, str, str], dict[tuple, list[RunRow]]] = defaultdict(
-        lambda: defaultdict(list)
-    )
-    for row in results.rows:
-        run = RunRow(**row)
-        if run.kind == kind:
-            slope = None if np.isnan(run.slope) else run.slope
-            run.unit = f"{run.mdp} {run.seed} {run.repeat}" if run.mdp and run.noise else run.mdp
-            grouped[run.experiment, run.setting, run.noise][run.method, run.eta, slope].append(run)
+def cases_of(
+    runs: Iterable[RunRecord],
+    criterion_of: Callable[[RunRecord], Criterion],
+    statistic: str | float | None = None,
+) -> list[Case]:
+    """`statistic` is that of [report]."""
+    grouped: dict[tuple[str, str, str], dict[tuple[str, float, str], list[RunRecord]]]
+    grouped = defaultdict(lambda: defaultdict(list))
+    for run in runs:
+        step = run.method, run.eta, str(run.slope)  # as text, since NaN equals nothing
+        grouped[run.experiment, run.setting, run.noise][step].append(run)
     return [
-        Case(*place, [Series(*key, runs) for key, runs in series.items()])  # type: ignore[call-arg]
-        for place, series in grouped.items()
+        Case(
+            [
+                Series(own, criterion_of(own[0]), statistic_for(statistic, is_noisy=bool(noise)))
+                for own in steps.values()
+            ]
+        )
+        for (_, _, noise), steps in grouped.items()
     ]
 
 
-def only_case(results: Results, kind: str = "tabular") -> Case:
-    cases = cases_of(results, kind)
-    require(
-        len(cases) == 1,
-        f"this plot shows one {kind} experiment and setting, and these results have "
-        f"{', '.join(case.name for case in cases) or 'none'}. "
-        "Choose with experiment=, setting= or noise=.",
-    )
-    return cases[0]
+def step_grid(steps: list[Series]) -> list[Series]:
+    """A method's sweep, in order: over slopes if it has one, else over η."""
+    by_slope = [series for series in steps if series.slope is not None]
+    grid = by_slope if len(by_slope) > 1 else [series for series in steps if series.slope is None]
+    return sorted(grid, key=lambda series: series.eta)

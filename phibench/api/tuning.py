@@ -3,17 +3,19 @@
 The search is seeded, so a second call asks for the same runs, and finds them stored.
 """
 
+import math
 import os
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from phibench.analysis.cases import RunRow, cost
+from phibench.analysis.objectives import default_objective
+from phibench.analysis.records import records_of
+from phibench.api.search import Search, stages, suggested
 from phibench.api.suites import cluster_at
 from phibench.model.errors import InputError, located, missing_extra, require
+from phibench.report.kinds import KINDS
 from phibench.report.writer import PAGE, draw_report
 from phibench.runner.execution import Execution
 from phibench.runner.plan import jobs_of
@@ -21,18 +23,16 @@ from phibench.runner.workers import Workers, local_workers
 from phibench.store.folder import RESULT_FILES, TUNED_SUITE, Folder
 from phibench.store.results import Results
 from phibench.suite.loader import read_suite, suite_from
-from phibench.suite.ranges import filled, ranges_of
-from phibench.suite.schema import ExperimentTable, Range, SuiteFile, Toml, TuneTable, validated
+from phibench.suite.ranges import ranges_of
+from phibench.suite.schema import ExperimentTable, SuiteFile, Toml, TuneTable, validated
 from phibench.suite.spec import Suite
 
 try:
-    import optuna
     import tomli_w
 except ImportError:
     raise missing_extra("tune", "tuning") from None
 
 NPG_RANGE = {"low": 1e-3, "high": 1e3, "log": True}
-LOG10_ZERO = -1e3  # what a gap of exactly 0 counts as in a mean
 
 
 @dataclass(frozen=True)
@@ -40,38 +40,6 @@ class Tuned:
     results: Results  # of the winners, on the seeds that they were not tuned on
     suite: Path  # which reproduces them
     cautions: list[str]
-
-
-@dataclass
-class _Search:
-    """One method of one experiment."""
-
-    experiment: Toml
-    method: Toml
-    study: Any = field(
-        default_factory=lambda: optuna.create_study(sampler=optuna.samplers.TPESampler(seed=0))
-    )
-
-    def table(self, name: str, pick: Callable[[str, Range], Any]) -> Toml:
-        """An experiment of this method alone, on the tuning seeds."""
-        seeds = _halves(self.experiment)[0]
-        return self.experiment | {
-            "name": name,
-            "seeds": seeds,
-            "methods": [filled(self.method, pick)],
-        }
-
-    def cautions(self) -> Iterator[str]:
-        """A best value at the end of its range says only that the range was too short."""
-        for name, span in ranges_of(self.method).items():
-            best, warp = self.study.best_params[name], np.log if span.log else float
-            if not 0.02 < (warp(best) - warp(span.low)) / (warp(span.high) - warp(span.low)) < 0.98:
-                keys = ("label", "phi", "expression", "algorithm")
-                label = next(self.method[key] for key in keys if key in self.method)
-                yield f"{self.experiment['name']}: the best {name} of {label} ends its range."
-
-    def winner(self) -> Toml:
-        return filled(self.method, lambda name, span: _rounded(self.study.best_params[name]))
 
 
 def tune(
@@ -83,26 +51,30 @@ def tune(
     scheduler: str | None = None,
     on_trial: Callable[[int, int], None] = lambda done, trials: None,
 ) -> Tuned:
-    """Tune each method on the first half of the seeds, and score it on the others, beside NPG."""
-    optuna.logging.set_verbosity(optuna.logging.WARNING)
+    """Tune each method on the first half of the seeds, and score it on the others, beside NPG.
+
+    `suite`, `out`, `jobs` and `scheduler` are as for `run`. `trials` takes the place of the count
+    in the suite's [tune] table, which also names the objective.
+    """
     tables, path, _ = read_suite(suite)
     with located(path.name):
         file = validated(SuiteFile, dict(tables))
-        trials = trials or validated(TuneTable, file.tune).trials
-        searches = [search for table in file.experiment for search in _searches(table)]
+        with located("tune"):
+            options = validated(TuneTable, file.tune | ({"trials": trials} if trials else {}))
+        searches = [search for table in file.experiment for search in _searches(table, options)]
         _check_corners(searches, file.plugins, path)
     folder = Folder(Path(out or f"reports/{path.stem}").expanduser().absolute())
     folder.require_free([*RESULT_FILES, PAGE, TUNED_SUITE])
     with local_workers(jobs) as local, cluster_at(scheduler) or local as workers, folder.locked():
         folder.replace_report(set())
-        for done in range(trials):
-            on_trial(done, trials)
-            asked = [search.study.ask() for search in searches]
-            experiments = [s.table(str(n), _suggested(asked[n])) for n, s in enumerate(searches)]
+
+        def run_trials(experiments: list[Toml]) -> Results:
             trial = suite_from({"plugins": file.plugins, "experiment": experiments}, path)
-            results = _execute(trial, folder, workers, checks=False)
-            for n, search in enumerate(searches):
-                search.study.tell(asked[n], _mean_log_gap(results.select(experiment=str(n))))
+            return _execute(trial, folder, workers, checks=False)
+
+        for done in range(options.trials):
+            on_trial(done, options.trials)
+            _try_once(searches, run_trials)
         final = _winners(file, searches, path)
         results = _execute(suite_from(final, path, tomli_w.dumps(final)), folder, workers, True)
         draw_report(folder, results, local.results)
@@ -112,18 +84,39 @@ def tune(
     )
 
 
+def _try_once(searches: list[Search], run: Callable[[list[Toml]], Results]) -> None:
+    """One trial of each search. The trials of a stage run side by side."""
+    waiting = {str(number): (s, s.study.ask()) for number, s in enumerate(searches)}
+    stage = 0
+    while waiting:
+        tables = [s.table(name, suggested(trial), stage) for name, (s, trial) in waiting.items()]
+        runs = records_of(run(tables))
+        waiting = {
+            name: (search, trial)
+            for name, (search, trial) in waiting.items()
+            if not search.settle(trial, [run for run in runs if run.experiment == name], stage)
+        }
+        stage += 1
+
+
 def _halves(experiment: Toml) -> tuple[list[int], list[int]]:
     seeds = list(dict.fromkeys(validated(ExperimentTable, experiment).seeds))
     require(len(seeds) > 1, "tuning needs seeds to tune on and others to score on. Set seeds = 12.")
     return seeds[: len(seeds) // 2], seeds[len(seeds) // 2 :]
 
 
-def _searches(experiment: Toml) -> list[_Search]:
+def _searches(experiment: Toml, options: TuneTable) -> list[Search]:
     with located(f"experiment {experiment.get('name')!r}"):
-        table, _ = validated(ExperimentTable, experiment), _halves(experiment)
-        require(table.kind == "tabular", "only tabular experiments can be tuned.")
+        table, (seeds, _) = validated(ExperimentTable, experiment), _halves(experiment)
+        objectives = KINDS[table.kind].objectives
+        require(objectives, f"{table.kind} experiments cannot be tuned. Sweep a list of values.")
+        has_target = (table.stop.gap, table.stop.log10_gap) != (None, None)
+        is_noisy = any("estimator" in method for method in table.methods)
+        name = options.objective or default_objective(has_target, is_noisy)
+        require(has_target or name != "steps", "stop: the objective steps needs a gap to reach.")
         require(
-            table.stop.model_fields_set == {"steps"}, "stop: tuning needs steps alone, its budget."
+            name == "steps" or not has_target,
+            f"stop: the objective {name} needs steps alone, its budget.",
         )
         require(
             any(map(ranges_of, table.methods)),
@@ -135,10 +128,15 @@ def _searches(experiment: Toml) -> list[_Search]:
         step = next((first[key] for key in ("slope", "eta") if key in ranges_of(first)), NPG_RANGE)
         noise = {"estimator": first["estimator"]} if "estimator" in first else {}
         methods = [{"algorithm": "npg", "eta": step, **noise}, *methods]
-    return [_Search(experiment, method) for method in methods]
+    objective, searches = objectives[name], []
+    for method in methods:
+        draws = options.draws if "estimator" in method and objective.needs_many_draws else 1
+        repeats = stages(table.repeats, math.ceil(draws / len(seeds)))
+        searches.append(Search(experiment, method, seeds, objective, repeats))
+    return searches
 
 
-def _check_corners(searches: list[_Search], plugins: list[str], path: Path) -> None:
+def _check_corners(searches: list[Search], plugins: list[str], path: Path) -> None:
     """Refuse now a range whose ends are no valid values, or a method that also sweeps."""
     for search in searches:
         for end in ("low", "high"):
@@ -151,32 +149,12 @@ def _check_corners(searches: list[_Search], plugins: list[str], path: Path) -> N
                 )
 
 
-def _suggested(trial: Any) -> Callable[[str, Range], Any]:
-    def pick(name: str, span: Range) -> Any:
-        if span.step:
-            return trial.suggest_int(name, int(span.low), int(span.high), step=span.step)
-        return _rounded(trial.suggest_float(name, span.low, span.high, log=span.log))
-
-    return pick
-
-
-def _rounded(value: float) -> float:
-    """So that the winner is short to write down, and is exactly what was tried."""
-    return float(f"{value:.4g}") if isinstance(value, float) else value
-
-
 def _execute(suite: Suite, folder: Folder, workers: Workers, checks: bool) -> Results:
     jobs = jobs_of(suite)
     return Execution(suite, jobs, jobs, folder.path, False, checks).run(workers, lambda *_: None)
 
 
-def _mean_log_gap(results: Results) -> float:
-    """inf if any run failed."""
-    costs = np.array([cost(RunRow(**row))[1] for row in results.rows])
-    return float(np.where(costs == -np.inf, LOG10_ZERO, costs).mean())
-
-
-def _winners(file: SuiteFile, searches: list[_Search], path: Path) -> Toml:
+def _winners(file: SuiteFile, searches: list[Search], path: Path) -> Toml:
     experiments = [
         table
         | {

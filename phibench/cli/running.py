@@ -10,13 +10,13 @@ from typing import Any
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
 
-from phibench.analysis.cases import cases_of
 from phibench.api import suites
 from phibench.api.forecasts import MethodForecast, method_forecasts
 from phibench.cli.terminal import say, show_table
+from phibench.report.content.cells import Table
 from phibench.report.content.findings import findings_of
-from phibench.report.content.tables import Table, neural_table, summary_table
 from phibench.report.content.wording import counted
+from phibench.report.kinds import KINDS
 from phibench.report.writer import PAGE
 from phibench.store.results import Results
 from phibench.store.stored_run import slug
@@ -117,8 +117,8 @@ def _summarise(results: Results) -> None:
     """The answer, if there is one, comes first and stands in for the table."""
     findings = findings_of(results)
     if not any(finding.tone == "answer" for finding in findings):
-        for kind, table_of in {"tabular": summary_table, "neural": neural_table}.items():
-            named = ((case.experiment, table_of("", [case])) for case in cases_of(results, kind))
+        for kind in KINDS.values():
+            named = ((case.experiment, kind.summary([case])) for case in kind.cases(results))
             _show(
                 Table("", "", [{"Experiment": name} | row for name, t in named for row in t.rows])
             )
@@ -129,7 +129,7 @@ def _summarise(results: Results) -> None:
 def _show(table: Table) -> None:
     columns = [column for column in table.columns if "log-rate" not in column]
     if table.rows:
-        rows = ([row[column] for column in columns] for row in table.rows[:MOST_ROWS])
+        rows = ([row.get(column, "") for column in columns] for row in table.rows[:MOST_ROWS])
         show_table(columns, rows, right=filter(table.is_numeric, columns))
     if len(table.rows) > MOST_ROWS:
         say(f"{len(table.rows) - MOST_ROWS:,} more rows are in the report.\n")

@@ -6,7 +6,7 @@ from typing import Any
 
 from phibench.model.errors import unknown
 from phibench.report.content.sections import FigurePlan, sections_of
-from phibench.report.content.tables import verdict_table
+from phibench.report.content.verdicts import verdict_table
 from phibench.report.render.latex import as_latex
 from phibench.report.render.page import page
 from phibench.store.folder import Folder

@@ -1,5 +1,6 @@
 """The shape of a suite file. What depends on plugins is checked later, against the registry."""
 
+from contextlib import suppress
 from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
@@ -29,6 +30,15 @@ def _as_seeds(value: Any) -> Any:
             raise ValueError("should be a count from 1 to 1,000,000, or a list such as [0]")
         return list(range(count))
     return value
+
+
+def _as_statistic(value: Any) -> Any:
+    if value in ("median", "mean"):
+        return value
+    with suppress(TypeError, ValueError):
+        if 0 < float(value) < 1:
+            return float(value)
+    raise ValueError('should be "median", "mean", or a quantile between 0 and 1 such as 0.9')
 
 
 Named = Annotated[Toml, BeforeValidator(_as_table)]
@@ -67,10 +77,13 @@ class ReportTable(Strict):
     font: Literal["serif", "sans-serif"] = "serif"
     methods: list[str] | None = None
     focus: str | None = None
+    statistic: Annotated[str | float, BeforeValidator(_as_statistic)] | None = None
 
 
 class TuneTable(Strict):
     trials: int = Field(30, ge=1, le=10_000)
+    objective: Literal["mean_gap", "mean_log_gap", "steps"] | None = None
+    draws: int = Field(200, ge=1, le=100_000)  # the fewest noisy runs that a winner is chosen on
 
 
 class Range(Strict):

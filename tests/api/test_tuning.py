@@ -1,17 +1,21 @@
 import tomllib
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import phibench
+from phibench.api.search import stages
 from tests.suites import run, suite
 
 RANGE = {"low": 0.01, "high": 100, "log": True}
 NOISE = {"name": "gaussian", "sigma": 0.5}
 
 
-def tables(**method):
-    return suite(seeds=6, methods=[{"phi": "sigmoid", "eta": RANGE, "estimator": NOISE} | method])
+def tables(options=(), stop=None, **method):
+    methods = [{"phi": "sigmoid", "eta": RANGE, "estimator": NOISE} | method]
+    tune = {"objective": "mean_log_gap"} | dict(options)
+    return suite(seeds=6, stop=stop or {"steps": 50}, methods=methods) | {"tune": tune}
 
 
 def test_it_tunes_beside_npg_scores_on_other_seeds_and_resumes(write):
@@ -31,6 +35,48 @@ def test_it_tunes_beside_npg_scores_on_other_seeds_and_resumes(write):
     assert means[0] < min(means[1:])
 
 
+def mean_gaps_on_the_bandit(etas, runs=1500):
+    """1,000 steps of softmax PG with σ = 1, on rewards (1, 0.8, 0.1)."""
+    rng, rewards = np.random.default_rng(1), np.array([1, 0.8, 0.1])[:, None, None]
+    logits = np.zeros((3, len(etas), runs))
+    for _ in range(1001):
+        weights = np.exp(logits - logits.max(axis=0))
+        policy = weights / weights.sum(axis=0)
+        value, noise = (policy * rewards).sum(axis=0), rng.standard_normal((3, 1, runs))
+        logits += np.array(etas)[:, None] * policy * (rewards - value + noise)
+    return (1 - value).mean(axis=1)
+
+
+def test_under_noise_it_does_not_gamble_even_on_few_seeds(write, monkeypatch):
+    monkeypatch.setattr("phibench.api.tuning.draw_report", lambda *_: None)
+    noisy = {"estimator": {"name": "gaussian", "sigma": 1}}
+    methods = [
+        {"algorithm": "softmax_pg", "eta": RANGE, **noisy},
+        {"algorithm": "npg", "eta": {"low": 0.1, "high": 0.2}},
+    ]
+    bandit = {"name": "bandit", "rewards": [1, 0.8, 0.1]}
+    given = suite(env=bandit, seeds=12, stop={"steps": 1000}, methods=methods)
+    runs = phibench.tune(given, "out", trials=12, jobs=1).results.runs
+    (picked,) = set(runs.eta[runs.method == "softmax_pg"])
+    own, *others = mean_gaps_on_the_bandit([picked, 0.1, 0.15, 0.2])
+    assert own <= 2 * min(others)
+    assert len(list(Path("out/store").glob("*.parquet"))) < 12 * 200  # bad trials end early
+
+
+def test_with_a_target_it_finds_the_fewest_steps(write, monkeypatch):
+    """On two arms that pay 1 and 0, (1 + 2t)² leaves its domain at η = 1."""
+    monkeypatch.setattr("phibench.api.tuning.draw_report", lambda *_: None)
+    methods = [{"phi": "poly", "eta": {"low": 0.01, "high": 10, "log": True}}]
+    given = suite(env="bandit", seeds=2, stop={"gap": 1e-9, "steps": 500}, methods=methods)
+    runs = phibench.tune(given, "out", trials=20, jobs=1).results.runs.set_index("method")
+    assert runs.status["poly"] == "converged"
+    assert 0.25 < runs.eta["poly"] < 1
+
+
+def test_repeats_rise_to_what_a_winner_needs_and_never_fall():
+    assert (stages(1, 34), stages(50, 34)) == ([1, 3, 9, 27, 34], [50])
+
+
 @pytest.mark.parametrize(
     ("method", "words"),
     [
@@ -39,6 +85,9 @@ def test_it_tunes_beside_npg_scores_on_other_seeds_and_resumes(write):
         ({"eta": {"low": 0, "high": 1, "log": True}}, "above 0"),
         ({"eta": 1}, "no method has a range"),
         ({"phi": ["exp", "tan"]}, "has a list"),
+        ({"options": {"objective": "median"}}, "tune: objective = 'median'.*'mean_gap'"),
+        ({"options": {"objective": "steps"}}, "needs a gap to reach"),
+        ({"stop": {"gap": 1e-3}}, "mean_log_gap needs steps alone"),
     ],
 )
 def test_bad_ranges(method, words, write):

@@ -1,104 +1,190 @@
-"""Is this method really better? One sentence, from the comparisons alone."""
+"""Is this method really better?
 
-from collections import defaultdict
+Each number is a cell of a table, for one environment and noise level, or counts such cells.
+"""
 
-from phibench.analysis.cases import Case, is_finished
-from phibench.analysis.comparison import (
-    EQUAL_SLOPE,
-    EQUAL_STEP,
-    TUNED,
-    Contrast,
-    Pair,
-    Ratio,
-    contrasts_of,
-    ratio_of,
-)
-from phibench.report.content.wording import interval, median_ratio
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
 
+from phibench.analysis.cases import Case
+from phibench.analysis.comparison import Contrast, Standing, View, contrasts_of
+from phibench.report.content import wording
+
+MOST_DETAILED = 6  # cases that get a sentence
+_FAIREST_FIRST = View.TUNED, View.EQUAL_SLOPE, View.EQUAL_STEP, View.OWN_STEP
+_VIEWS = {
+    View.TUNED: "with each at its best step",
+    View.EQUAL_SLOPE: "at equal slope",
+    View.EQUAL_STEP: "at equal step",
+    View.OWN_STEP: "with each at its own step",
+}
 _TIMES = {"1": "the same", "2": "twice the", "0.5": "half the"}
 
 
-def answer(cases: list[Case], focus: str) -> str | None:
-    """About `focus`, against the first other method, over all the cases together."""
-    methods = dict.fromkeys(method for case in cases for method in case.by_method)
-    rivals = [method for method in methods if method != focus]
-    if focus not in methods or not rivals:
+class Answer(NamedTuple):
+    headline: str
+    reasons: list[str]
+
+
+class _Meeting(NamedTuple):
+    """The focus and one rival, in one case."""
+
+    case: Case
+    contrasts: list[Contrast]
+
+    @property
+    def fairest(self) -> Contrast:
+        return min(self.contrasts, key=lambda contrast: _FAIREST_FIRST.index(contrast.view))
+
+    def in_view(self, view: View) -> list[Contrast]:
+        """By rising step."""
+        found = (contrast for contrast in self.contrasts if contrast.view == view)
+        return sorted(found, key=lambda contrast: contrast.series.eta)
+
+
+def answer(cases: list[Case], focus: str) -> Answer | None:
+    """About `focus`, against the first other method, unless it is some method in disguise."""
+    rivals = _meetings(cases, focus)
+    for rival, meetings in rivals.items():
+        if twin := _as_twin(focus, rival, meetings):
+            return Answer(twin, [])
+    if not rivals:
         return None
-    against = defaultdict(list)
-    for contrast in (c for case in cases for c in contrasts_of(case, focus)):
-        if contrast.reference.method == focus:
-            against[contrast.series.method].append(contrast)
-    for rival in rivals:
-        if sentence := _as_twin(focus, rival, against[rival]):
-            return sentence
-    rival, contrasts = rivals[0], against[rivals[0]]
-    what = "gap" if cases[0].log10_target != cases[0].log10_target else "steps"
-    if by_slope := _pooled(contrasts, EQUAL_SLOPE):
-        return _at_equal_slope(
-            focus, rival, by_slope, [c for c in contrasts if c.view == TUNED], what
-        )
-    for eta, ratio in _pooled(contrasts, EQUAL_STEP).items():
-        verdict = "ahead of" if ratio.is_better else "no better than"
-        return (
-            f"{focus} is {verdict} {rival} at η = {eta:g}, with {_times(ratio, what)}, but "
-            "there is no view at equal slope, so this may compare step sizes only."
-        )
+    (rival, meetings), *others = rivals.items()
+    reasons = [
+        *map(_in_one_case, meetings[:MOST_DETAILED]),
+        *_grid_limits(focus, rival, meetings),
+        *_slope(rival, meetings),
+        *_among_the_others(dict(others)),
+    ]
+    return Answer(_headline(focus, rival, meetings), reasons)
+
+
+def _meetings(cases: list[Case], focus: str) -> dict[str, list[_Meeting]]:
+    rivals = defaultdict(list)
+    for case in cases:
+        own = [c for c in contrasts_of(case, focus=focus) if c.series.method == focus]
+        for rival in case.by_method:
+            if contrasts := [c for c in own if c.reference.method == rival]:
+                rivals[rival].append(_Meeting(case, contrasts))
+    return rivals
+
+
+def _as_twin(focus: str, rival: str, meetings: list[_Meeting]) -> str | None:
+    for view in (View.EQUAL_SLOPE, View.EQUAL_STEP):
+        found = [meeting.in_view(view) for meeting in meetings]
+        contrasts = [contrast for own in found for contrast in own]
+        has_moved = any(run.steps > 1 for c in contrasts for run, _ in c.decided)
+        if all(found) and has_moved and all(c.has_same_runs for c in contrasts):
+            return (
+                f"{focus} is {rival} with {_step_factor(contrasts[0])} step, and no better: "
+                f"{_VIEWS[view]} the two make the same runs {_in(len(meetings), meetings)}."
+            )
     return None
 
 
-def _as_twin(focus: str, rival: str, contrasts: list[Contrast]) -> str | None:
-    contrasts = [contrast for contrast in contrasts if contrast.view == EQUAL_SLOPE]
-    pairs = [pair for contrast in contrasts for pair in contrast.pairs]
-    if not any(is_finished(run) for run, _ in pairs) or not all(map(_are_same, pairs)):
-        return None
-    factor = f"{contrasts[0].series.eta / contrasts[0].reference.eta:.4g}"
+def _headline(focus: str, rival: str, meetings: list[_Meeting]) -> str:
+    standings = Counter(meeting.fairest.standing for meeting in meetings)
+    ahead, behind = standings[Standing.BETTER], standings[Standing.WORSE]
+    views = " or ".join(dict.fromkeys(_VIEWS[meeting.fairest.view] for meeting in meetings))
+    if not ahead + behind + standings[Standing.UNCLEAR]:
+        reason = standings.most_common(1)[0][0]
+        return f"{focus} cannot be ranked against {rival}: {reason}."
+    if ahead:
+        return (
+            f"{focus} is ahead of {rival} {_in(ahead, meetings)}, and behind in "
+            f"{behind or 'none'}, {views}."
+        )
+    if behind:
+        return (
+            f"{focus} is no better than {rival}: {views}, it is behind {_in(behind, meetings)}, "
+            "and ahead in none."
+        )
     return (
-        f"{focus} is {rival} with {_TIMES.get(factor, f'{factor} times the')} step, and no better: "
-        f"at equal slope the two make the same {len(pairs):,} runs."
+        f"{focus} is no better than {rival}, as far as these runs show: {views}, there is no "
+        f"clear difference {_in(standings[Standing.UNCLEAR], meetings)}."
     )
 
 
-def _are_same(pair: Pair) -> bool:
-    a, b = pair
-    close = a.log10_gap == b.log10_gap or abs(a.log10_gap - b.log10_gap) < 1e-5
-    return (a.status, a.steps) == (b.status, b.steps) and close
+def _in_one_case(meeting: _Meeting) -> str:
+    case, contrast = meeting.case, meeting.fairest
+    own, other = contrast.series, contrast.reference
+    rival = f"{other.method} at {other.step_name}"
+    text = f"On {case.name}, at {own.step_name}, "
+    if own.failed and contrast.ratio.least == math.inf:
+        text += f"it has runs that fail ({own.endings}), against {rival}"
+    elif other.failed and contrast.ratio.most == -math.inf:
+        text += f"it meets {rival}, which has runs that fail ({other.endings})"
+    elif ratio := wording.ratio_of(contrast):
+        text += f"it has {ratio} times the {wording.compared_in(case)} of {rival}"
+    else:
+        text += f"unfinished runs hide its ratio to {rival}"
+    if math.isfinite(contrast.ratio.least) and (interval := wording.interval_of(contrast)):
+        text += f", interval {interval}"
+    if case.noise and not own.failed + other.failed:
+        text += f"; {own.wrong_share:.0%} of its runs commit wrongly"
+        text += f", against {other.wrong_share:.0%}"
+    return f"{text}."
 
 
-def _pooled(contrasts: list[Contrast], view: str) -> dict[float, Ratio]:
-    """For each step, the focus's cost over the rival's."""
-    pairs: dict[float, list[Pair]] = defaultdict(list)
-    for contrast in contrasts:
-        if contrast.view == view:
-            step = 0.0 if view == TUNED else contrast.series.slope or contrast.series.eta
-            pairs[step] += [(own, other) for other, own in contrast.pairs]
-    return {step: ratio_of(pairs[step]) for step in sorted(pairs)}
+def _grid_limits(focus: str, rival: str, meetings: list[_Meeting]) -> Iterator[str]:
+    edges = Counter(method for meeting in meetings for method in meeting.fairest.at_edge)
+    if edges:
+        where = wording.listed(f"for {name} {_in(n, meetings)}" for name, n in edges.items())
+        yield f"The best step is at the edge of the grid {where}, so no winner is named there."
+    for method in (focus, rival):
+        if count := sum(meeting.case.best[method].next_fails for meeting in meetings):
+            yield f"Runs of {method} fail at the step after its best {_in(count, meetings)}."
 
 
-def _at_equal_slope(
-    focus: str, rival: str, ratios: dict[float, Ratio], tuned: list[Contrast], what: str
-) -> str:
-    ahead = {slope: ratio for slope, ratio in ratios.items() if ratio.is_better}
-    if not ahead:
-        slope, ratio = min(ratios.items(), key=lambda item: item[1].most)
-        return (
-            f"{focus} is no better than {rival}: at no equal slope is it surely 5% ahead, and at "
-            f"its best, cη = {slope:g}, it has {_times(ratio, what)}."
+def _slope(rival: str, meetings: list[_Meeting]) -> Iterator[str]:
+    """Near the optimum a ϕ acts only through cη, which explains most leads at equal η."""
+    smallest = [found[0] for meeting in meetings if (found := meeting.in_view(View.EQUAL_SLOPE))]
+    if not smallest:
+        if any(meeting.fairest.view == View.EQUAL_STEP for meeting in meetings):
+            yield "There is no view at equal slope, so this may compare step sizes only."
+        return
+    own = smallest[0].series
+    slope = f"Its slope is {(own.slope or 0) / own.eta:.4g}"
+    at = "at the smallest equal slope"
+    if len({contrast.series.step_name for contrast in smallest}) == 1:
+        at = f"at equal slope {own.step_name}"
+    standings = Counter(contrast.standing for contrast in smallest)
+    ahead, behind = standings[Standing.BETTER], standings[Standing.WORSE]
+    if ahead or behind:
+        yield (
+            f"{slope}, but that is not all: {at} it is ahead {_in(ahead, meetings)}, and behind "
+            f"in {behind or 'none'}."
         )
-    slope, ratio = min(ahead.items(), key=lambda item: item[1].most)
-    lead = f"{focus} is ahead of {rival} at equal slope cη = {slope:g}, with {_times(ratio, what)}"
-    if not tuned:
-        return f"{lead}; sweep the slope to see whether that survives tuning."
-    if edges := dict.fromkeys(method for contrast in tuned for method in contrast.at_edge):
-        return (
-            f"{lead}, but tuning names no winner, since the best step of "
-            f"{' and of '.join(edges)} is at the edge of the grid."
+    elif alike := sum(contrast.is_alike for contrast in smallest):
+        yield (
+            f"{slope}, so at small steps it acts as {rival} with {_step_factor(smallest[0])} "
+            f"step: {at} the two are within 5% {_in(alike, meetings)}."
         )
-    best = _pooled(tuned, TUNED)[0.0]
-    still = "and" if best.is_better else "but not clearly"
-    return f"{lead}, {still} with both steps tuned: {_times(best, what)}."
 
 
-def _times(ratio: Ratio, what: str) -> str:
-    spread = f", interval {interval(ratio)}" if ratio.pairs > 1 else ""
-    unfinished = f", {ratio.unfinished} of {ratio.pairs} pairs unfinished" * bool(ratio.unfinished)
-    return f"{median_ratio(ratio)} times the {what}{spread}{unfinished}"
+def _among_the_others(rivals: dict[str, list[_Meeting]]) -> Iterator[str]:
+    clauses = []
+    for standing, words in {Standing.BETTER: "ahead of", Standing.WORSE: "behind"}.items():
+        names = defaultdict(list)
+        for rival, meetings in rivals.items():
+            if count := sum(meeting.fairest.standing == standing for meeting in meetings):
+                names[_in(count, meetings)].append(rival)
+        clauses += [f"{words} {wording.listed(own)} {where}" for where, own in names.items()]
+    if clauses:
+        yield f"At the best of the steps tried, it is {'; '.join(clauses)}."
+
+
+def _step_factor(contrast: Contrast) -> str:
+    """The rival's step that does what the focus's does, in units of that."""
+    factor = f"{contrast.reference.eta / contrast.series.eta:.4g}"
+    return _TIMES.get(factor, f"{factor} times the")
+
+
+def _in(count: int, meetings: list[_Meeting]) -> str:
+    """`in 2 of 3 environments`."""
+    places = {(meeting.case.runs[0].env, meeting.case.setting) for meeting in meetings}
+    noun = "environment" if len(places) == len(meetings) else "setting"
+    return f"in {count or 'none'} of {wording.counted(len(meetings), noun)}"

@@ -1,18 +1,17 @@
-"""The report's section on each experiment."""
+"""The report's sections: one for each experiment, and the views across them."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
-from phibench.analysis.cases import Case, cases_of
-from phibench.report.content.figures import Panel, details, learning, overviews, under_noise
-from phibench.report.content.tables import (
-    Table,
-    bounds_table,
-    comparison_table,
-    neural_table,
-    summary_table,
-)
-from phibench.report.content.wording import counted
+from phibench.analysis.cases import Case
+from phibench.analysis.profile import profiles_of
+from phibench.report.content.cells import Table
+from phibench.report.content.figures import Panel, Planned, across_environments
+from phibench.report.content.tables import profile_table
+from phibench.report.content.wording import compared_in, counted
+from phibench.report.kinds import KINDS, Kind
 from phibench.store.results import Results
 from phibench.store.stored_run import slug
 
@@ -34,38 +33,50 @@ class Section:
     tables: list[Table] = field(default_factory=list)
 
 
+class _Draft(NamedTuple):
+    """A section whose files are not named yet."""
+
+    title: str
+    description: str
+    figures: Iterable[Planned]
+    tables: list[Table]
+
+
 def sections_of(results: Results) -> list[Section]:
-    experiments, sections = defaultdict(list), []
-    for case in (*cases_of(results), *cases_of(results, "neural")):
-        experiments[case.experiment].append(case)
-    anchors: set[str] = set()
-    for experiment, cases in experiments.items():
-        anchor = slug(experiment)
-        while anchor in anchors:
-            anchor += f"-{len(anchors)}"
-        anchors.add(anchor)
-        focus = results.report_options.get("focus")
-        if cases[0].runs[0].kind == "neural":
-            tables, planned = [neural_table(f"{anchor}_summary", cases)], [*learning(cases)]
-        else:
-            tables = [
-                summary_table(f"{anchor}_summary", cases),
-                comparison_table(f"{anchor}_comparison", cases, focus),
-                bounds_table(f"{anchor}_bounds", cases),
-            ]
-            planned = [*overviews(cases, focus), *under_noise(cases), *details(cases[0])]
+    focus = results.report_options.get("focus")
+    drafts = (d for kind in KINDS.values() for d in _drafts(kind, kind.cases(results), focus))
+    sections: dict[str, Section] = {}
+    for draft in drafts:
+        anchor = slug(draft.title)
+        while anchor in sections:
+            anchor += f"-{len(sections)}"
         figures = [
             FigurePlan(f"{anchor}_{name}", caption, panels, results.only(r.run_id for r in runs))
-            for name, caption, panels, runs in planned
+            for name, caption, panels, runs in draft.figures
         ]
-        filled = [table for table in tables if table.rows]
-        sections.append(Section(experiment, anchor, _description(cases), figures, filled))
-    return sections
+        tables = [replace(t, name=f"{anchor}_{t.name}") for t in draft.tables if t.rows]
+        sections[anchor] = Section(draft.title, anchor, draft.description, figures, tables)
+    return list(sections.values())
+
+
+def _drafts(kind: Kind, cases: list[Case], focus: str | None) -> Iterator[_Draft]:
+    experiments = defaultdict(list)
+    for case in cases:
+        experiments[case.experiment].append(case)
+    for name, own in experiments.items():
+        tables = [kind.summary(own), *kind.tables(own, focus)]
+        yield _Draft(name, _description(own), kind.figures(own, focus), tables)
+    for profile in profiles_of(cases) if kind.has_profile else ():
+        title = "Across noise levels" if profile.cases[0].noise else "Across environments"
+        names = "; ".join(case.name for case in profile.cases)
+        description = f"The {compared_in(profile.cases[0])} on {names}."
+        yield _Draft(title, description, [across_environments(profile)], [profile_table(profile)])
 
 
 def _description(cases: list[Case]) -> str:
     runs = [run for case in cases for run in case.runs]
     envs = ", ".join(dict.fromkeys(run.env for run in runs))
     counts = [counted(len({run.seed for run in runs}), "seed"), counted(len(runs), "run")]
-    settings = [counted(len(cases), "setting")] * (len(cases) > 1)
-    return f"Environment {envs}: {', '.join([*settings, *counts])}."
+    if len(cases) > 1:
+        counts.insert(0, counted(len(cases), "setting"))
+    return f"Environment {envs}: {', '.join(counts)}."

@@ -1,184 +1,167 @@
-"""The report's tables, as plain cells that the page, LaTeX and the terminal each set."""
+"""The tables of an experiment, and of a performance profile."""
 
 import math
-from collections import Counter
-from dataclasses import dataclass
-from typing import Any, NamedTuple
 
-from phibench.analysis.cases import Case, Series
-from phibench.analysis.comparison import AS_GIVEN, TUNED, contrasts_of
-from phibench.model.runs.outcome import Verdict
-from phibench.report.content.wording import interval, median_ratio, power
-from phibench.store.results import Results
+from phibench.analysis.cases import Best, Case
+from phibench.analysis.comparison import Contrast, View, contrasts_of
+from phibench.analysis.criteria import LAST_GAP, STEPS, Criterion
+from phibench.analysis.profile import Profile
+from phibench.analysis.series import Series
+from phibench.analysis.statistics import MEAN, MEDIAN
+from phibench.report.content import wording
+from phibench.report.content.cells import Cell, Cells, Number, Table, from_log10, number
 
-STATEMENTS = {
-    "evaluation": "Evaluation meets Bellman's equation",
-    "ascent": "Ascent (Proposition 3.1, H.1)",
-    "global_convergence": "Global convergence (Theorem 3.1, H.1)",
-    "local_linear": "Local linear convergence (Theorem 3.2, H.2)",
-    "policy_convergence": "Policy convergence (Theorem 3.3, H.3)",
-    "exact_rate": "Exact rate (Theorem 3.4, H.4)",
-    "improvement_bound": "Improvement bound (Lemma 3.2, H.3)",
-    "dynamic_bound": "Dynamic bound (Theorem 3.5, H.5)",
-    "global_linear": "Global linear convergence (Theorem 3.6, H.6)",
-    "nonoptimal_ratio": "Ratio of non-optimal actions (Lemma B.1, H.1)",
-    "optimal_ratio": "Ratio of optimal actions (Lemma B.2, H.2)",
-    "concentration": "Concentration on the slowest actions (Lemma D.1)",
-    "own_prediction": "A baseline's own rate or slope",
-}
+_FAILURES = "A run that failed counts as worse than any other."
 
 
-class Number(NamedTuple):
-    """A cell that is shown as text and sorted by value."""
-
-    text: str
-    value: float
-
-    def __str__(self) -> str:
-        return self.text
-
-
-Cell = str | Number
-
-
-@dataclass(frozen=True)
-class Table:
-    name: str  # of its file
-    caption: str
-    rows: list[dict[str, Cell]]
-
-    @property
-    def columns(self) -> list[str]:
-        """Those that have something to show."""
-        names = dict.fromkeys(name for row in self.rows[:1] for name in row)
-        return [name for name in names if any(str(row[name]) for row in self.rows)]
-
-    def is_numeric(self, column: str) -> bool:
-        return isinstance(self.rows[0][column], Number)
-
-
-def number(value: Any, form: str = ".4g") -> Number:
-    if value is None or math.isnan(value):
-        return Number("", math.nan)
-    return Number(format(value, form), value)
-
-
-def from_log10(value: float) -> Number:
-    return Number(power(value), value)
-
-
-def summary_table(name: str, cases: list[Case]) -> Table:
+def summary_table(cases: list[Case]) -> Table:
     rows = [_identity(case, series) | _summary(series) for case in cases for series in case.series]
-    return Table(
-        name, "Medians over seeds. Log-rates are natural logs of the gap's ratio per step.", rows
+    statistics = wording.listed(dict.fromkeys(case.statistic.name for case in cases))
+    caption = (
+        f"The {statistics} over all runs. {_FAILURES} Log-rates are medians of the natural log of "
+        "the gap's ratio per step."
     )
+    return Table("summary", caption, rows)
 
 
-def _identity(case: Case, series: Series) -> dict[str, Cell]:
-    steps = {"η": number(series.eta), "cη": number(series.slope)}
-    return {"Setting": case.conditions, "Method": series.method, **steps}
-
-
-def _summary(series: Series) -> dict[str, Cell]:
-    return {
-        "Runs": series.endings,
-        "Steps": number(series.median("steps"), ",.0f"),
-        "Gap": from_log10(series.median("log10_gap")),
-        "Committed wrongly": number(series.wrong_share if series.runs[0].noise else None, ".0%"),
-        "Predicted log-rate": number(series.median("log_rate_predicted")),
-        "Measured log-rate": number(series.median("log_rate_measured")),
-    }
-
-
-def neural_table(name: str, cases: list[Case]) -> Table:
+def returns_table(cases: list[Case]) -> Table:
     rows = []
     for case in cases:
         for series in case.series:
-            mean, spread = series.final_return
-            returns: dict[str, Cell] = {
-                "Mean return": number(mean, ",.0f"),
-                "Standard deviation": number(spread, ",.0f"),
-            }
-            steps: dict[str, Cell] = {
+            mean, deviation = series.moments(lambda run: run.mean_return)
+            returns: Cells = {
                 "Runs": series.endings,
-                "Steps": number(series.median("steps"), ",.0f"),
+                "Steps": _score(series, STEPS),
+                "Mean return": Number(wording.amount(mean), mean),
+                "Standard deviation": Number(wording.amount(deviation), deviation),
             }
-            rows.append(_identity(case, series) | steps | returns)
-    return Table(
-        name, "The final policy's return over ten episodes: mean and spread over seeds.", rows
+            rows.append(_identity(case, series) | returns | _judged(series))
+    caption = "The final policy's return over ten episodes, summed up over seeds."
+    return Table("summary", caption, rows)
+
+
+def best_steps_table(cases: list[Case]) -> Table:
+    rows = [_best(case, best) for case in cases if case.is_swept for best in case.ranking]
+    is_split = any(case.tuning_draws for case in cases)
+    caption = wording.sentences(
+        (True, "Each method at the step at which it does best, the best first."),
+        (is_split, "The step is chosen on the first half of the runs, and scored on the others."),
     )
+    return Table("best_steps", caption, rows)
 
 
-def comparison_table(name: str, cases: list[Case], reference: str | None) -> Table:
-    rows: list[dict[str, Cell]] = []
-    for case in cases:
-        for contrast in contrasts_of(case, reference):
-            ratio, base = contrast.ratio, contrast.reference
-            rows.append(
-                {
-                    "Setting": case.conditions,
-                    "View": contrast.view,
-                    "Step": contrast.series.step_name,
-                    "Method": contrast.series.method,
-                    "Against": base.method
-                    + f", {base.step_name}" * (contrast.view in (TUNED, AS_GIVEN)),
-                    "Ratio": Number(median_ratio(ratio), ratio.least),
-                    "Interval": interval(ratio),
-                    "Pairs": number(ratio.pairs, "d"),
-                    "Unfinished": number(ratio.unfinished or None, "d"),
-                    "Verdict": contrast.verdict,
-                }
-            )
-    what = "last gap" if math.isnan(cases[0].log10_target) else "steps"
+def comparison_table(cases: list[Case], focus: str | None) -> Table:
+    found = [(case, contrast) for case in cases for contrast in contrasts_of(case, focus=focus)]
+    found.sort(key=lambda item: item[1].view != View.TUNED)  # a long table is cut off at its end
+    ratios = dict.fromkeys(f"{c.criterion.name}: {c.statistic.ratio_name}" for c in cases)
     caption = (
-        f"The ratio of the {what}, paired by MDP: the median, with a sign-test interval. Below 1 "
-        "is better. A tuned step is chosen on half of the MDPs and scored on the others."
+        f"Paired by MDP, seed and repeat. Of the {'; of the '.join(ratios)}. Below 1 is better. "
+        "A pair in which neither run finished is set aside."
     )
-    return Table(name, caption, rows)
+    return Table("comparison", caption, [_contrast(case, contrast) for case, contrast in found])
 
 
-def bounds_table(name: str, cases: list[Case]) -> Table:
+def bounds_table(cases: list[Case]) -> Table:
     rows = [
         _identity(case, series)
         | {
-            "Δ": number(series.median("delta"), ".3g"),
-            "ε": number(series.median("epsilon"), ".3g"),
-            "T(ε)": number(series.median("t_epsilon"), ",.0f"),
+            "Δ": number(series.median(lambda run: run.delta), ".3g"),
+            "ε": number(series.median(lambda run: run.epsilon), ".3g"),
+            "T(ε)": number(series.median(lambda run: run.t_epsilon), ",.0f"),
             "Smallest D_t": Number("below rounding", least)
             if least == -math.inf
             else from_log10(least),
         }
         for case in cases
         for series in case.series
-        if not math.isnan(least := series.median("log10_least_d"))
+        if not math.isnan(least := series.median(lambda run: run.log10_least_d))
     ]
-    return Table(name, "The terms of Theorems 3.2, 3.5 and 3.6; medians over seeds.", rows)
+    return Table("bounds", "The terms of Theorems 3.2, 3.5 and 3.6; medians over seeds.", rows)
 
 
-def verdict_table(results: Results) -> Table:
-    counts = Counter(zip(results.checks.check, results.checks.verdict, strict=True))
-    rows: list[dict[str, Cell]] = [
-        {"Statement": title, "Check": check}
-        | {v.replace("_", " ").capitalize(): number(counts[check, v], ",d") for v in Verdict}
-        for check, title in STATEMENTS.items()
-        if any(counts[check, verdict] for verdict in Verdict)
+def profile_table(profile: Profile) -> Table:
+    factors = {"Best": 1, "Within 2 times": 2, "Within 10 times": 10, "Finished": math.inf}
+    rows: list[Cells] = [
+        {"Method": method}
+        | {
+            name: number(profile.share(method, math.log10(at)), ".0%")
+            for name, at in factors.items()
+        }
+        for method in profile.ranking
     ]
-    return Table("verdicts", "The number of runs with each verdict.", rows)
-
-
-def reasons_table(results: Results, most: int) -> Table:
-    """Failures first, then what is unsettled."""
-    order = [Verdict.FAIL, Verdict.INCONCLUSIVE, Verdict.PASS, Verdict.NOT_APPLICABLE]
-    checks = results.checks.sort_values("verdict", key=lambda v: v.map(order.index), kind="stable")
-    rows: list[dict[str, Cell]] = []
-    for run_id, check, verdict, detail in checks.head(most).itertuples(index=False):
-        row = results.records[run_id].row
-        where = {"Experiment": row["experiment"], "Method": row["method"]}
-        run = {"η": number(row["eta"]), "Seed": number(row["seed"], "d")}
-        rows.append({**where, **run, "Check": check, "Verdict": verdict, "Why": detail})
-    shown = (
-        f"The first {most:,} of {len(checks):,}; checks.csv has"
-        if len(checks) > most
-        else "As in checks.csv:"
+    caption = (
+        f"The share of {profile.problems:,} problems on which a method, at its best step, comes "
+        f"this close to the least {wording.compared_in(profile.cases[0])}."
     )
-    return Table("reasons", f"{shown} every verdict, with its reason.", rows)
+    return Table("summary", caption, rows)
+
+
+def _identity(case: Case, series: Series) -> Cells:
+    steps = {"η": number(series.eta), "cη": number(series.slope)}
+    return {"Setting": case.conditions, "Method": series.method, **steps}
+
+
+def _summary(series: Series) -> Cells:
+    gap = "Gap" if series.statistic == MEDIAN else f"{series.statistic.name.capitalize()} gap"
+    return {
+        "Runs": series.endings,
+        "Steps": _score(series, STEPS),
+        gap: _score(series, LAST_GAP),
+        **_risk(series),
+        "Predicted log-rate": number(series.median(lambda run: run.log_rate_predicted)),
+        "Measured log-rate": number(series.median(lambda run: run.log_rate_measured)),
+    }
+
+
+def _best(case: Case, best: Best) -> Cells:
+    series = best.scored
+    remarks = {"ends its grid": best.at_edge, "the next step fails": best.next_fails}
+    return {
+        **_identity(case, series),
+        "Slope c": number(series.slope and series.slope / series.eta),
+        "Runs": series.endings,
+        **_judged(series),
+        **_risk(series),
+        "Remark": "; ".join(remark for remark, holds in remarks.items() if holds),
+    }
+
+
+def _judged(series: Series) -> Cells:
+    name = f"{series.statistic.name} {series.criterion.name}"
+    return {name.capitalize(): _score(series, series.criterion)}
+
+
+def _score(series: Series, criterion: Criterion) -> Number:
+    """It sorts by its upper bound, so what did not finish comes after all that did."""
+    score = series.score_by(criterion)
+    return Number(wording.score_of(score, criterion), score.most)
+
+
+def _risk(series: Series) -> Cells:
+    """What belongs beside a mean, and beside any result under noise."""
+    cells: Cells = {}
+    if series.statistic == MEAN:
+        low, high = map(wording.value_of(series.criterion), series.spread)
+        cells[f"95% interval, {series.criterion.name}"] = low and f"{low} to {high}"
+    if series.runs[0].noise:
+        cells["Committed wrongly"] = number(series.wrong_share, ".0%")
+    return cells
+
+
+def _contrast(case: Case, contrast: Contrast) -> Cells:
+    against: Cell = contrast.reference.method
+    if contrast.view in (View.TUNED, View.OWN_STEP):
+        against = f"{against}, {contrast.reference.step_name}"
+    return {
+        "Setting": case.conditions,
+        "View": contrast.view.value,
+        "Step": contrast.series.step_name,
+        "Method": contrast.series.method,
+        "Against": against,
+        "Ratio": Number(wording.ratio_of(contrast), contrast.ratio.least),
+        "Interval": wording.interval_of(contrast),
+        "Pairs": number(len(contrast.pairs), "d"),
+        "Unfinished": number(contrast.unfinished or None, "d"),
+        "Set aside": number(len(contrast.pairs) - len(contrast.decided) or None, "d"),
+        "Verdict": wording.verdict_of(contrast),
+    }

@@ -1,8 +1,15 @@
 """Numbers in words that a reader takes in at once."""
 
 import math
+from collections.abc import Callable, Iterable
 
-from phibench.analysis.comparison import Ratio
+from phibench.analysis.cases import Case
+from phibench.analysis.comparison import Contrast, Standing
+from phibench.analysis.criteria import Criterion
+from phibench.analysis.series import Score
+from phibench.analysis.statistics import MEAN
+
+FAILED = "failed"
 
 
 def power(log10: float) -> str:
@@ -11,7 +18,7 @@ def power(log10: float) -> str:
         return ""
     if math.isinf(log10):
         return "0" if log10 < 0 else "∞"
-    if -3 <= log10 < 3:
+    if -3 <= log10 < math.log10(999.5):
         return f"{10**log10:#.3g}".rstrip(".")
     if abs(log10) > 1e6:
         return f"10^({log10:.3g})"
@@ -19,24 +26,78 @@ def power(log10: float) -> str:
     return f"{digits.removesuffix('.0')}e{math.floor(log10) + int(carried)}"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
-def median_ratio(ratio: Ratio) -> str:
-    """Unfinished runs may leave only a bound."""
-    if ratio.least == ratio.most:
-        return power(ratio.least)
-    if math.isinf(ratio.least) and math.isinf(ratio.most):
-        return "unknown"
-    if ratio.most == math.inf:
-        return f"over {power(ratio.least)}"
-    if ratio.least == -math.inf:
-        return f"under {power(ratio.most)}"
-    return f"{power(ratio.least)} to {power(ratio.most)}"
-
-
-def interval(ratio: Ratio) -> str:
-    if ratio.pairs < 2:
+def amount(value: float) -> str:
+    """A count of steps, or a return."""
+    if math.isnan(value):
         return ""
-    return f"{power(ratio.low)} to {power(ratio.high)} ({math.floor(100 * ratio.confidence)}%)"
+    if abs(value) >= 1e9:
+        return f"{value:.3g}".replace("e+0", "e").replace("e+", "e")
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def listed(names: Iterable[str]) -> str:
+    """`a, b and c`."""
+    *others, last = names
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def sentences(*parts: tuple[object, str]) -> str:
+    """The texts whose conditions hold."""
+    return " ".join(text for condition, text in parts if condition)
+
+
+def value_of(criterion: Criterion) -> Callable[[float], str]:
+    return power if criterion.in_logs else amount
+
+
+def score_of(score: Score, criterion: Criterion) -> str:
+    """A failed run is never shown by the few steps that it made."""
+    if score.least == criterion.worst:
+        return FAILED
+    text = value_of(criterion)(score.least)
+    return f"over {text}" if score.least < score.most else text
+
+
+def measure_of(case: Case) -> str:
+    """`median steps to a gap of 1e-10`."""
+    measure = f"{case.statistic.name} {case.criterion.name}"
+    if math.isnan(case.log10_target):
+        return measure
+    return f"{measure} to a gap of {power(case.log10_target)}"
+
+
+def compared_in(case: Case) -> str:
+    """What a ratio is of: `steps`, or `mean last gap`."""
+    return f"mean {case.criterion.name}" if case.statistic == MEAN else case.criterion.name
+
+
+def ratio_of(contrast: Contrast) -> str:
+    """Unfinished runs may leave only a bound, or nothing."""
+    least, most, _ = contrast.ratio
+    if least == most:
+        return power(least)
+    if math.isinf(least) and math.isinf(most):
+        return ""
+    if most == math.inf:
+        return f"over {power(least)}"
+    if least == -math.inf:
+        return f"under {power(most)}"
+    return f"{power(least)} to {power(most)}"
+
+
+def interval_of(contrast: Contrast) -> str:
+    low, high, confidence = contrast.ratio.interval
+    if len(contrast.decided) < 2 or (math.isinf(low) and math.isinf(high)):
+        return ""
+    return f"{power(low)} to {power(high)} ({math.floor(100 * confidence)}%)"
+
+
+def verdict_of(contrast: Contrast) -> str:
+    """A best step at the end of its grid may not be the method's best."""
+    if contrast.at_edge and contrast.standing in (Standing.BETTER, Standing.WORSE):
+        return f"no winner; {contrast.standing} on this grid"
+    return contrast.standing.value

@@ -1,13 +1,14 @@
 """Neural training."""
 
-import warnings
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
-from phibench.analysis.cases import MOST_NAMED, only_case
+from phibench.analysis.curves import learning_curve
+from phibench.report.content.figures import MOST_NAMED
+from phibench.report.kinds import NEURAL
 from phibench.report.plots.axes import axes_or_new, in_powers, in_steps, log10_or_nan, note_data
 from phibench.report.plots.style import line_of, marker_of, series_label
 from phibench.store.results import Results
@@ -17,25 +18,29 @@ _LABELS = {"episode_return": "Return", "kl": "KL per update", "clipped_share": "
 
 
 def plot_learning(
-    results: Results, ax: Axes | None = None, *, column: str = "episode_return", **where: Any
+    results: Results,
+    ax: Axes | None = None,
+    *,
+    column: str = "episode_return",
+    statistic: str | float | None = None,
+    **where: Any,
 ) -> Axes:
     """The median over seeds, and the quartiles, of `episode_return`, `kl` or `clipped_share`."""
     results, ax = results.select(**where), axes_or_new(ax)
-    case = only_case(results, "neural")
+    case = NEURAL.only_case(results, statistic)
     for series in case.leading(MOST_NAMED):
-        traces = [trace for run in series.runs if (trace := results.trace(run.run_id))]
-        if not traces:
+        if not (curve := learning_curve(results, series, column)):
             continue
-        step = max((trace["step"] for trace in traces), key=max)
-        values = [np.interp(step, t["step"], t[column], right=np.nan) for t in traces]
-        with warnings.catch_warnings(action="ignore"):  # no episode has ended yet, or PPO has no ϕ
-            band = np.nanpercentile(values, [25, 50, 75], axis=0)
-        quartiles = {"lower_quartile": band[0], "median": band[1], "upper_quartile": band[2]}
-        note_data(ax, quantity=column, method=series.method, eta=series.eta, step=step, **quartiles)
-        low, median, high = log10_or_nan(band) if column == "kl" else band
+        below, above = series.statistic.spread_columns
+        band = {below: curve.low, series.statistic.name: curve.middle, above: curve.high}
+        note_data(
+            ax, quantity=column, method=series.method, eta=series.eta, step=curve.step, **band
+        )
+        values = np.array(list(band.values()))
+        low, middle, high = log10_or_nan(values) if column == "kl" else values
         line = line_of(results, series.method, linewidth=1.0)
-        ax.plot(step, median, label=series_label(results, case, series), **line)
-        ax.fill_between(step, low, high, color=line["color"], alpha=0.13, linewidth=0)
+        ax.plot(curve.step, middle, label=series_label(results, case.series, series), **line)
+        ax.fill_between(curve.step, low, high, color=line["color"], alpha=0.13, linewidth=0)
     in_steps(ax)
     ax.set(xlabel="Environment steps", ylabel=_LABELS[column])
     if column == "kl":
@@ -51,11 +56,12 @@ def plot_learning(
 def plot_final_returns(results: Results, ax: Axes | None = None, **where: Any) -> Axes:
     """The mean and standard deviation over seeds, as in the paper's Figure 5, and each seed."""
     results, ax = results.select(**where), axes_or_new(ax)
-    case = only_case(results, "neural")
+    case = NEURAL.only_case(results)
     shown = case.leading(MOST_ROWS)
     for row, series in enumerate(shown):
-        (mean, spread), colour = series.final_return, line_of(results, series.method)["color"]
-        each = [getattr(run, "mean_return", np.nan) for run in series.runs]
+        mean, spread = series.moments(lambda run: run.mean_return)
+        colour = line_of(results, series.method)["color"]
+        each = [run.mean_return for run in series.runs]
         ax.plot(each, np.full(len(each), row + 0.18), "|", color=colour, alpha=0.7)
         ax.errorbar(
             mean,
@@ -67,6 +73,6 @@ def plot_final_returns(results: Results, ax: Axes | None = None, **where: Any) -
             markersize=5,
         )
         note_data(ax, method=[series.method], eta=series.eta, mean=mean, standard_deviation=spread)
-    ax.set_yticks(range(len(shown)), [series_label(results, case, series) for series in shown])
+    ax.set_yticks(range(len(shown)), [series_label(results, case.series, one) for one in shown])
     ax.set(ylim=(len(shown) - 0.5, -0.5), xlabel="Return of the final policy")
     return ax

@@ -56,9 +56,8 @@ def plot_policy(results: Results, run_id: str, ax: Axes | None = None) -> Axes:
         image = ax.imshow(policy, cmap=shades, vmin=0, vmax=1, aspect="auto", interpolation="none")
         bar = ax.figure.colorbar(image, cax=ax.inset_axes((1.03, 0, 0.04, 1)), ticks=[0, 1])
         bar.outline.set_visible(False)  # type: ignore[operator]
-        ax.set(
-            xlabel="Action", ylabel="State" + f" (the first {len(policy)})" * (whole > len(policy))
-        )
+        ax.set_xlabel("Action")
+        ax.set_ylabel(f"State (the first {len(policy)})" if whole > len(policy) else "State")
         labels = _ticks(policy.columns, 6)
         ax.set_xticks(*labels, rotation=90 if sum(map(len, labels[1])) > 16 else 0)
         ax.set_yticks(*_ticks(policy.index, MOST_TICKS))

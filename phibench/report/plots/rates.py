@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from phibench.analysis.cases import cases_of, cost
+from phibench.report.kinds import TABULAR
 from phibench.report.plots.axes import (
     GAP,
     axes_or_new,
@@ -58,9 +58,9 @@ def plot_rates(results: Results, ax: Axes | None = None, **where: Any) -> Axes:
     unsettled = set(checks.run_id[checks.verdict == "inconclusive"])
     runs = [
         run
-        for case in cases_of(results)
+        for case in TABULAR.cases(results)
         for run in case.runs
-        if run.log_rate_predicted < 0 and cost(run)[0] < np.inf
+        if run.log_rate_predicted < 0 and not run.has_failed
     ]
     methods = list(dict.fromkeys(run.method for run in runs))
     for method in methods:

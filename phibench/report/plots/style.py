@@ -12,12 +12,16 @@ import seaborn as sns
 from matplotlib.font_manager import fontManager
 from matplotlib.mathtext import MathTextParser
 
-from phibench.analysis.cases import Case, Series
+from phibench.analysis.series import Series
 from phibench.store.results import Results
 from phibench.suite.schema import ReportTable
 
-# Okabe and Ito's colours, which colour-blind readers tell apart. Dashes do that in greyscale.
-COLOURS = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#444444"
+# Okabe and Ito's colours, then three of Tol's, which colour-blind readers tell apart. Dashes do
+# that in greyscale.
+COLOURS = (
+    *("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#444444"),
+    *("#882255", "#999933", "#332288"),
+)
 DASHES = (
     (),
     (4, 1.4),
@@ -92,7 +96,8 @@ def as_text(text: str) -> str:
     text = " ".join(text.split())
     if len(text) > LONGEST_LABEL:
         text = f"{text[: LONGEST_LABEL // 2]}…{text[-LONGEST_LABEL // 2 :]}"
-    return " " * text.startswith("_") + text.replace("$", r"\$")
+    text = text.replace("$", r"\$")
+    return f" {text}" if text.startswith("_") else text
 
 
 def with_symbols(text: str) -> str:
@@ -107,10 +112,12 @@ def method_label(results: Results, method: str) -> str:
     return latex if latex and is_unique and len(latex) < 120 and _parses(latex) else as_text(method)
 
 
-def series_label(results: Results, case: Case, series: Series, separator: str = ", ") -> str:
-    """With its step size, unless all of the case's are the same."""
+def series_label(
+    results: Results, among: list[Series], series: Series, separator: str = ", "
+) -> str:
+    """With its step size, unless all of those that it stands among are the same."""
     label = method_label(results, series.method)
-    if len({other.step_name for other in case.series}) == 1:
+    if len({other.step_name for other in among}) == 1:
         return label
     return f"{label}{separator}${series.step_name.replace('η', chr(92) + 'eta')}$"
 

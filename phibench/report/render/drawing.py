@@ -7,10 +7,10 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from phibench.analysis.cases import Case, Series
+from phibench.analysis.series import Series
 from phibench.report.content.figures import Panel
 from phibench.report.content.sections import FigurePlan
-from phibench.report.plots import bounds, curves, learning, noise, policies, rates, steps
+from phibench.report.plots import bounds, curves, learning, noise, policies, profile, rates, steps
 from phibench.report.plots.axes import data_of
 from phibench.report.plots.style import as_text, series_label, styled, with_symbols
 from phibench.store.tables import as_csv
@@ -19,7 +19,7 @@ from phibench.suite.schema import ReportTable
 DPI = 200
 _PLOTS = {
     name: plot
-    for module in (bounds, curves, learning, noise, policies, rates, steps)
+    for module in (bounds, curves, learning, noise, policies, profile, rates, steps)
     for name, plot in vars(module).items()
 }
 # Without dates, the same results give the same bytes.
@@ -76,4 +76,4 @@ def _title(plan: FigurePlan, panel: Panel) -> str:
         return with_symbols(as_text(panel.title))
     shown = [other.title for row in plan.panels for other in row if isinstance(other.title, Series)]
     separator = "\n" if len(plan.panels[0]) > 3 else ", "
-    return series_label(plan.results, Case("", "", "", shown), panel.title, separator)
+    return series_label(plan.results, shown, panel.title, separator)

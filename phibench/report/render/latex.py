@@ -2,7 +2,7 @@
 
 import re
 
-from phibench.report.content.tables import Cell, Number, Table
+from phibench.report.content.cells import Cell, Number, Table
 
 _GREEK = {"ϕ": "phi", "φ": "varphi", "η": "eta", "γ": "gamma", "δ": "delta", "Δ": "Delta"}
 _GREEK |= {"ε": "varepsilon", "μ": "mu", "π": "pi", "σ": "sigma", "α": "alpha", "β": "beta"}
@@ -37,7 +37,8 @@ def as_latex(table: Table) -> str:
     columns = table.columns
     alignment = "".join("r" if table.is_numeric(column) else "l" for column in columns)
     heading = " & ".join(_HEADINGS.get(column) or escaped(column) for column in columns)
-    body = [" & ".join(_cell(row[column]) for column in columns) + r" \\" for row in table.rows]
+    cells = ([_cell(row.get(column, "")) for column in columns] for row in table.rows)
+    body = [" & ".join(row) + r" \\" for row in cells]
     lines = [
         f"% {table.caption}",
         r"% Needs \usepackage{booktabs}.",

@@ -5,9 +5,10 @@ import math
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from phibench.report.content.cells import Cell, Number, Table
 from phibench.report.content.findings import findings_of
 from phibench.report.content.sections import Section
-from phibench.report.content.tables import Cell, Number, Table, reasons_table
+from phibench.report.content.verdicts import reasons_table
 from phibench.store.results import Results
 
 MOST_ROWS = 400  # of a table on the page; its file has them all

@@ -1,0 +1,76 @@
+"""The kinds of run. What differs between them is here, so nothing else asks which it has."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from phibench.analysis.cases import Case, cases_of
+from phibench.analysis.criteria import RETURN, Criterion, steps_or_last_gap
+from phibench.analysis.objectives import OBJECTIVES, Objective
+from phibench.analysis.records import RunRecord, records_of
+from phibench.model.errors import require
+from phibench.report.content import figures, tables
+from phibench.report.content.cells import Table
+from phibench.store.results import Results
+from phibench.suite.schema import ReportTable, validated
+
+
+@dataclass(frozen=True)
+class Kind:
+    """`tables` and `figures` take an experiment's cases, and the report's focus."""
+
+    name: str
+    criterion: Callable[[RunRecord], Criterion]
+    objectives: dict[str, Objective]  # for `tune`
+    summary: Callable[[list[Case]], Table]  # which the terminal shows too
+    tables: Callable[[list[Case], str | None], list[Table]]
+    figures: Callable[[list[Case], str | None], Iterable[figures.Planned]]
+    has_profile: bool  # whether its criterion is a cost, whose ratios mean something
+
+    def cases(self, results: Results, statistic: str | float | None = None) -> list[Case]:
+        """`statistic` takes the place of the report's."""
+        given = {"statistic": statistic or results.report_options.get("statistic")}
+        runs = (run for run in records_of(results) if run.kind == self.name)
+        return cases_of(runs, self.criterion, validated(ReportTable, given).statistic)
+
+    def only_case(self, results: Results, statistic: str | float | None = None) -> Case:
+        cases = self.cases(results, statistic)
+        require(
+            len(cases) == 1,
+            f"this plot shows one {self.name} experiment and setting, and these results have "
+            f"{', '.join(case.name for case in cases) or 'none'}. "
+            "Choose with experiment=, setting= or noise=.",
+        )
+        return cases[0]
+
+
+TABULAR = Kind(
+    name="tabular",
+    criterion=steps_or_last_gap,
+    objectives=OBJECTIVES,
+    summary=tables.summary_table,
+    tables=lambda cases, focus: [
+        tables.best_steps_table(cases),
+        tables.comparison_table(cases, focus),
+        tables.bounds_table(cases),
+    ],
+    figures=lambda cases, focus: [
+        *figures.overviews(cases, focus),
+        *figures.under_noise(cases),
+        *figures.details(cases[0]),
+    ],
+    has_profile=True,
+)
+NEURAL = Kind(
+    name="neural",
+    criterion=lambda run: RETURN,
+    objectives={},
+    summary=tables.returns_table,
+    tables=lambda cases, focus: [tables.best_steps_table(cases)],
+    figures=lambda cases, focus: figures.learning(cases),
+    has_profile=False,
+)
+KINDS = {kind.name: kind for kind in (TABULAR, NEURAL)}
+
+
+def all_cases(results: Results) -> list[Case]:
+    return [case for kind in KINDS.values() for case in kind.cases(results)]
