@@ -6,6 +6,7 @@ from typing import Any
 
 from phibench.model.errors import InputError, located, missing_extra, require
 from phibench.model.mdps.mdp import MDP
+from phibench.model.runs.randomness import seeded_globals
 
 
 def gymnasium(
@@ -19,12 +20,12 @@ def gymnasium(
     """A Gymnasium environment with a table `P`, from its own start distribution.
 
     `options` are its keyword arguments. A transition that terminates leads to one added state,
-    which absorbs with reward 0. Time limits are not modelled. `seed` draws FrozenLake's random map.
+    which absorbs with reward 0. Time limits are not modelled. A random model follows from `seed`.
     """
     options = _with_seeded_map(id, dict(options or {}), seed)
 
     def model() -> MDP:
-        with make(id, options) as env, located(id):
+        with seeded_globals(seed), make(id, options) as env, located(id):
             return MDP(env, gamma=gamma, tie_tolerance=tie_tolerance, layout=layout)
 
     mdp = model()

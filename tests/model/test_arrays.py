@@ -112,6 +112,11 @@ def test_a_table_of_next_states(tmp_path):
         assert optimal_values(mdp) == pytest.approx([2.5, 3, 2])
 
 
+def test_counts_are_not_taken_for_next_states():
+    mdp = MDP([[1, 3], [2, 2], [0, 1], [1, 0]], [1, 2, 3, 4], 0.5, normalize=True)
+    assert mdp.P[0].tolist() == [[0.25, 0.75], [0.5, 0.5]]
+
+
 PAIRS = {"s_indices": [1, 0, 0], "a_indices": [0, 0, 2]}
 Q, R = np.array([[0, 1], [0.5, 0.5], [0, 1]]), np.array([-1, 5, 10])
 PUTERMAN = pytest.approx([-60 / 7, -20])
@@ -155,6 +160,7 @@ def test_a_discrete_dp():
         (FOREST.P, FOREST.r, {"layot": "sas"}, "Did you mean 'layout'"),
         (FOREST.P, None, {}, "Give rewards r"),
         (FOREST.P, 0.9, {}, "say gamma=0.9"),
+        (FOREST, None, {}, "with_gamma"),
         ("model.csv", None, {}, "MDP.load"),
     ],
 )

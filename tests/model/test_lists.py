@@ -230,6 +230,7 @@ FRAME = pd.read_csv(io.StringIO(CLEAN))
         ("m.arrow", FRAME.astype({"state": "category"}).to_feather),
         ("m.xlsx", lambda path: FRAME.to_excel(path, startrow=2, startcol=1, index=False)),
         ("m.json", lambda path: FRAME.to_json(path, orient="records")),
+        ("m.json", FRAME.to_json),
     ],
 )
 def test_other_tables(name, write, tmp_path):
@@ -241,6 +242,8 @@ def test_frames(tmp_path):
     clean = read(tmp_path / "clean.csv", CLEAN)
     for frame in (FRAME, FRAME.convert_dtypes(), FRAME.astype(object), pa.table(FRAME)):
         assert MDP(frame, gamma=0.5).digest == clean.digest
+    for orient in ("list", "records"):
+        assert MDP(FRAME.to_dict(orient), gamma=0.5).digest == clean.digest
     paid = pd.DataFrame({"action": ["run", "sell"], "reward": [1, 2]})
     assert MDP(FRAME.drop(columns="reward"), paid, 0.5).r[0].tolist() == [1, 2]
     with pytest.raises(InputError, match="row 2 has no next_state"):

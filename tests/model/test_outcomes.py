@@ -2,11 +2,13 @@
 
 import gzip
 import json
+import random
 
 import gymnasium
 import numpy as np
 import pytest
 from gymnasium import spaces, wrappers
+from gymnasium.envs.registration import EnvSpec
 
 from phibench import MDP, InputError, environment
 from tests.model.values import optimal_values
@@ -82,6 +84,7 @@ def test_mu_and_labels_need_not_mention_the_added_end(tmp_path):
         ('{"0": {"0": [[0.5, 0, 1, false]]}}', "sum to 0.5"),
         ('{"0": {}, "0": {}}', "key '0' twice"),
         ('{"0": ', "not valid JSON.*line 1"),
+        pytest.param(f"[[[[1, 0, {10**400}]]]]", "too large", id="huge"),
         ("[]", "no outcomes"),
         ("3", "P is 3"),
         pytest.param("[" * 100_000, "nested more than 32", id="deep"),
@@ -165,16 +168,15 @@ def test_a_random_map_follows_from_the_seed():
     assert lake(1, None).digest == lake(1, "random").digest != lake(2, None).digest
 
 
-def test_an_environment_that_differs_each_time_is_refused(monkeypatch):
-    rewards = iter(range(9))
+def test_a_random_environment_follows_from_the_seed_or_is_refused(monkeypatch):
+    def drawn(draw, seed=0):
+        spec = EnvSpec("Drawn-v0", lambda: Toy(P={0: {0: [(1, 0, draw(), False)]}}))
+        monkeypatch.setitem(gymnasium.registry, spec.id, spec)
+        return environment("gymnasium", id=spec.id, gamma=0.5, seed=seed).digest
 
-    def drawn():
-        return Toy(P={0: {0: [(1, 0, next(rewards), False)]}})
-
-    spec = gymnasium.envs.registration.EnvSpec("Drawn-v0", drawn)
-    monkeypatch.setitem(gymnasium.registry, spec.id, spec)
+    assert drawn(random.random) == drawn(random.random) != drawn(random.random, seed=1)
     with pytest.raises(InputError, match="another model each time"):
-        environment("gymnasium", id=spec.id, gamma=0.5)
+        drawn(np.random.default_rng(0).random)
 
 
 @pytest.mark.parametrize(

@@ -40,7 +40,6 @@ class MDP:
     `mu` override its own.
 
     mu: by index or as a dict by label; uniform by default.
-    normalize: whether to rescale rows that do not sum to 1.
     tie_tolerance: an action whose |A*| is at most this counts as optimal.
     states, actions: labels.
     grid: how to draw it.
@@ -48,6 +47,7 @@ class MDP:
     The hints say what a model's shapes and names cannot:
 
     layout: "sas", "ass" or "ssa", for the axes where S = A; "next" for a table of next states.
+    normalize: whether rows are weights, to be rescaled so that they sum to 1.
     rewards_by: "next_state", if rewards per state are paid on arrival.
     s_indices, a_indices: the pair of each row of P and entry of r, as in QuantEcon.
     columns, keys: by role, the names of a list's columns or of a file's arrays.
@@ -77,14 +77,15 @@ class MDP:
         gamma: float | None = None,
         mu: Any = None,
         *,
-        normalize: bool = False,
         tie_tolerance: float = 0,
         states: Sequence[Any] | None = None,
         actions: Sequence[Any] | None = None,
         grid: Grid | None = None,
         **hints: Any,
     ) -> None:
-        parts = parts_of(P, r, _hints(hints))
+        require(not isinstance(P, MDP), "P is an MDP already. Use its with_gamma or with_mu.")
+        told = _hints(hints)
+        parts = parts_of(P, r, told)
         gamma = parts.gamma if gamma is None else gamma
         require(gamma is not None, "it has no discount of its own. Give gamma.")
         if states is not None and parts.has_added_end and len(states) < len(parts.r):
@@ -94,7 +95,7 @@ class MDP:
             parts.actions if actions is None else actions, parts.r.shape[1], "actions"
         )
         draft = Draft(parts.rows, parts.r, states, actions, parts.notes)
-        draft.complete(normalize)
+        draft.complete(told.normalize)
         self.__setstate__(
             {
                 "transitions": draft.rows,

@@ -33,7 +33,7 @@ def from_arrays(P: Any, r: Any, hints: Hints) -> Parts:
         rows = stacked(P, "P")
     else:
         P = numbers(P, "P")
-        if layout is None and _can_only_be_next_states(P, r):
+        if layout is None and not hints.normalize and _can_only_be_next_states(P, r):
             layout, notes = NEXT_STATES, ["P was read as a table of next states."]
         if layout == NEXT_STATES:
             rows, layout = _from_next_states(P), None

@@ -9,6 +9,7 @@ from typing import Any
 from phibench.model.errors import require
 from phibench.model.mdps.forms.arrays import from_arrays
 from phibench.model.mdps.forms.environment import from_environment, is_environment
+from phibench.model.mdps.forms.layout import depth
 from phibench.model.mdps.forms.named import from_named, is_named
 from phibench.model.mdps.forms.outcomes import from_outcomes
 from phibench.model.mdps.forms.parts import Hints, Parts
@@ -21,6 +22,10 @@ def parts_of(P: Any, r: Any, hints: Hints) -> Parts:
     require(not isinstance(P, str | os.PathLike), "to read a file, use MDP.load(path).")
     require(not isinstance(r, Real), f"r is the single number {r}. For a discount, say gamma={r}.")
     if _is_list(P, r, hints):
+        require(
+            r is None or _is_list(r, None, hints),
+            "with a transition list, give the rewards as a list too, under a header.",
+        )
         from phibench.model.mdps.lists.reading import from_list  # needs pyarrow, slow to import
 
         return from_list(P, r, hints)
@@ -38,12 +43,19 @@ def parts_of(P: Any, r: Any, hints: Hints) -> Parts:
 
 
 def _is_list(P: Any, r: Any, hints: Hints) -> bool:
-    """A data frame without a header is only a matrix of probabilities."""
-    return isinstance(P, Cells) or (hasattr(P, "columns") and (r is None or _has_header(P, hints)))
+    """Whether it is a table of transitions: a frame, a dict of columns or a list of records."""
 
+    def is_header(names: Any) -> bool:
+        return roles_named([str(name) for name in names], hints.names) >= 2
 
-def _has_header(frame: Any, hints: Hints) -> bool:
-    return roles_named([str(name) for name in frame.columns], hints.names) >= 2
+    if isinstance(P, Cells):
+        return True
+    if hasattr(P, "columns"):  # beside r, a frame without a header is only a matrix
+        return r is None or is_header(getattr(P, "column_names", P.columns))
+    if isinstance(P, dict):
+        return all(depth(column) == 1 for column in P.values()) and is_header(P)
+    is_records = isinstance(P, list) and all(isinstance(record, dict) for record in P)
+    return is_records and any(isinstance(cell, Real) for row in P[:1] for cell in row.values())
 
 
 def _from_discrete_dp(ddp: Any, hints: Hints) -> Parts:

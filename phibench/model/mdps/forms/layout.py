@@ -1,5 +1,6 @@
 """Arrays over (state, action, next state), in the shapes that people keep them, as rows."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -45,6 +46,15 @@ def numbers(value: Any, name: str) -> Any:
 
 def dense(array: Any) -> Any:
     return array.toarray() if sparse.issparse(array) else array
+
+
+def depth(value: Any) -> int:
+    """How many containers lie around the first entry."""
+    if isinstance(value, Mapping):
+        value = list(value.values())
+    if isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim):
+        return 1 + max(map(depth, value[:1]), default=0)
+    return 0
 
 
 def layout_of(shape: tuple[int, ...], given: str | None) -> str:

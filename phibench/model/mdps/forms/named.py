@@ -8,7 +8,7 @@ import numpy as np
 
 from phibench.model.errors import InputError, require, unknown
 from phibench.model.mdps.forms.arrays import NEXT_STATES, from_arrays
-from phibench.model.mdps.forms.layout import dense, is_per_action, numbers
+from phibench.model.mdps.forms.layout import dense, depth, is_per_action, numbers
 from phibench.model.mdps.forms.outcomes import from_outcomes
 from phibench.model.mdps.forms.parts import Hints, Parts
 
@@ -86,7 +86,7 @@ def _model(found: dict[str, Any], hints: Hints, present: str) -> Parts:
     if r is not None:
         pairs = {role: found[role] for role in ("s_indices", "a_indices") if role in found}
         return from_arrays(P, r, replace(hints, **pairs))
-    require(isinstance(P, Mapping) or _depth(P) > 3, _lacks("r", present))
+    require(isinstance(P, Mapping) or depth(P) > 3, _lacks("r", present))
     return from_outcomes(P)
 
 
@@ -149,13 +149,4 @@ def _counted_from_zero(found: dict[str, Any], hints: Hints) -> dict[str, Any]:
 
 
 def _is_one_state(value: Any) -> bool:
-    return isinstance(value, Mapping) and _depth(value) in (1, 2, 3)
-
-
-def _depth(value: Any) -> int:
-    """How many containers lie around the first entry."""
-    if isinstance(value, Mapping):
-        value = list(value.values())
-    if isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim):
-        return 1 + max(map(_depth, value[:1]), default=0)
-    return 0
+    return isinstance(value, Mapping) and depth(value) in (1, 2, 3)

@@ -41,7 +41,10 @@ def listed_outcomes(table: Any, keeps_last_states: bool) -> tuple[Transitions, B
                 to = state if is_nowhere else states.code(successor)
                 listed.append((state, actions.code(a), to, probability, reward, done))
     require(listed, f"P has no outcomes. {_FORM}")
-    columns = np.array(listed, float).T
+    try:
+        columns = np.array(listed, float).T
+    except OverflowError:
+        raise InputError("P holds a number too large for a float.") from None
     (state_labels, state_at), (action_labels, action_at) = states.sorted(), actions.sorted()
     state_codes, action_codes, successor_codes = columns[:3].astype(np.int64)
     transitions = Transitions(

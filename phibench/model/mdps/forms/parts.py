@@ -15,6 +15,7 @@ class Hints:
     """What a model's own shapes and names cannot say. `MDP` explains each."""
 
     layout: str | None = None
+    normalize: bool = False
     rewards_by: str | None = None
     s_indices: Any = None
     a_indices: Any = None

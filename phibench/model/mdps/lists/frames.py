@@ -4,15 +4,21 @@ from typing import Any
 
 import pyarrow as pa
 
+from phibench.model.errors import InputError
 from phibench.model.mdps.forms.labels import plain
 from phibench.model.mdps.lists.cells import Cells
 
 
 def cells_of(frame: Any) -> Cells:
-    """From pandas, or from any table that offers itself to Arrow."""
+    """From pandas, a dict of columns, a list of records, or a table that offers itself to Arrow."""
     import pandas as pd
 
-    if not isinstance(frame, pd.DataFrame):
+    if isinstance(frame, dict | list):
+        try:
+            frame = pd.DataFrame(frame)
+        except ValueError as error:
+            raise InputError(f"its columns do not make a table: {error}.") from None
+    elif not isinstance(frame, pd.DataFrame):
         frame = pa.table(frame).to_pandas()
     if levels := [name for name in frame.index.names if name not in (None, *frame.columns)]:
         frame = frame.reset_index(levels)

@@ -25,10 +25,6 @@ _CONSTANTS = ("gamma", "tie_tolerance")
 
 def from_list(listing: Any, rewards: Any, hints: Hints) -> Parts:
     """Each is Cells or a data frame, and `rewards` may be None."""
-    require(
-        rewards is None or hasattr(rewards, "columns"),
-        "with a transition list, give the rewards as a list too, under a header.",
-    )
     table, reward_table = _tables(listing, rewards, hints)
     numbers = _numbers(table, with_rewards=reward_table is None)
     keys = {role: table.text(role) for role in _KEYS}
