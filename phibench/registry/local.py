@@ -1,6 +1,7 @@
 """Importing a plugin file, and the helpers beside it, without putting its folder on `sys.path`."""
 
 import importlib
+import inspect
 import sys
 import threading
 import traceback
@@ -103,4 +104,4 @@ def _forget_helpers(files: set[str]) -> None:
 
 def _attribute(module: str, name: str) -> object:
     """Not by `getattr`, which a lazy module would answer with an import."""
-    return getattr(sys.modules.get(module), "__dict__", {}).get(name)
+    return inspect.getattr_static(sys.modules.get(module), name, None)

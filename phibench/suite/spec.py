@@ -66,14 +66,14 @@ class Method:
     slope: float | None = None  # c·η, where the suite gave that in place of η
     estimator: Choice | None = None
 
-    @property
+    @cached_property
     def choices(self) -> dict[str, Choice]:
         """By the prefix that their parameters get in runs.csv."""
         named = {"phi": self.phi, "algorithm": self.algorithm, "schedule": self.schedule}
         named["estimator"] = self.estimator
         return {owner: choice for owner, choice in named.items() if choice}
 
-    @property
+    @cached_property
     def may_be_random(self) -> bool:
         return bool(self.estimator) or not all(choice.is_own for choice in self.choices.values())
 

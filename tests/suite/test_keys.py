@@ -107,6 +107,32 @@ def test_leap_counts_and_is_for_tables():
         keys(suite(**NEURAL, leap=False))
 
 
+SIMULATOR = """
+    import os
+    import gymnasium
+    from gymnasium.envs.classic_control import CartPoleEnv
+
+    class Heavy(CartPoleEnv):
+        load = float(os.environ["LOAD"])
+
+    gymnasium.register("Heavy-v0", Heavy)
+"""
+
+
+def test_a_simulator_of_the_users_own_counts(write, monkeypatch):
+    pytest.importorskip("jax")
+    registered = pytest.importorskip("gymnasium").registry
+    monkeypatch.syspath_prepend(write("heavy.py", SIMULATOR).parent)
+
+    def key(load):
+        monkeypatch.setenv("LOAD", str(load))
+        found = keys(suite(**NEURAL | {"env": {"name": "gymnasium", "id": "heavy:Heavy-v0"}}))
+        del sys.modules["heavy"], registered["Heavy-v0"]
+        return found
+
+    assert key(1) == key(1) != key(2)
+
+
 @pytest.mark.parametrize(
     ("part", "edit", "rerun"),
     [
