@@ -20,8 +20,7 @@ from phibench.suite.spec import Run
 from phibench.suite.values import digest
 
 DEFAULT_GAMMA = 0.99
-# Imported for the sake of tabular models, which a neural run has none of.
-_UNUSED = "phibench.model.mdps", "phibench.builtin.transitions"
+_UNUSED = ("phibench.model.mdps",)  # imported for the sake of tabular runs
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,8 @@ from phibench.registry.sources import code_of, digest_of_code
 _PACKAGE = Path(__file__).parents[1]
 # What decides the numbers of a run. The command line, the store and the report do not.
 _NUMERICS = ("model", "engine", "builtin", "formula", "theory", "tabular", "neural")
+# These act on a run only through its model, and a key has a digest of that.
+_READERS = tuple(f"phibench.model.mdps.{part}" for part in ("files", "forms", "lists"))
 
 
 @cache
@@ -21,8 +23,9 @@ def own_sources() -> dict[str, bytes]:
 def own_code(module: str, without: tuple[str, ...] = ()) -> str:
     """A digest of `module` and all the numerics that it imports, at any remove.
 
-    Imports of names that start with one of `without` are not followed.
+    The readers of models are left out, and so are names that start with one of `without`.
     """
+    without = (*_READERS, *without)
     sources, found, waiting = own_sources(), set(), [module]
     while waiting:
         name = waiting.pop()

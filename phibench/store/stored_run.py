@@ -15,6 +15,8 @@ from phibench.suite.spec import Run
 from phibench.suite.values import digest, digest_of_text
 
 Row = dict[str, Any]
+# Parameters that the first release did not have, at the values that leave a task as it was there.
+_LATER_DEFAULTS = [("tie_tolerance", 0)]
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,10 @@ def rows_of(jobs: list[Job]) -> list[Row]:
 
 def _task(run: Run) -> str:
     """Equal where runs can be drawn together, whichever folders and releases they come from."""
-    return digest([run.env.call, run.env.data, run.mu, run.initial_policy, vars(run.stop)])
+    kind, name, values = run.env.call
+    if run.env.is_own:
+        values = {n: v for n, v in values.items() if (n, v) not in _LATER_DEFAULTS}
+    return digest([[kind, name, values], run.env.data, run.mu, run.initial_policy, vars(run.stop)])
 
 
 def _row(run: Run) -> Row:

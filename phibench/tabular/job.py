@@ -14,7 +14,7 @@ from phibench.model.runs.outcome import Outcome
 from phibench.registry.own import own_code
 from phibench.suite.job import Forecast, Workbench
 from phibench.suite.keys import digest_of_model, keys_of
-from phibench.suite.spec import Run
+from phibench.suite.spec import Choice, Run
 from phibench.suite.values import digest
 from phibench.tabular.start import initial_policy_of, with_start
 
@@ -60,15 +60,24 @@ def plan(runs: list[Run], bench: Workbench) -> list[TabularJob]:
             with located(run.method.label), crashes_left_to_the_run():
                 _method(run, bench)
         if run.setting not in environments:
-            env, environments[run.setting] = run.env, run.env.identity
             with crashes_left_to_the_run():
                 _start(run, bench)
-                if env.is_own and not bench.registry.find(env.kind, env.name).takes_seed:
-                    # Its one model stands for the file, the library and the reader behind it.
-                    model = digest_of_model(bench.environment(env, run.seed))
-                    environments[run.setting] = digest([env.call, model])
+            environments[run.setting] = _environment(run.env, bench)
     keys = keys_of(runs, own_code(__name__, without=("phibench.model.networks",)), environments)
     return [TabularJob(run, key) for run, key in zip(runs, keys, strict=True)]
+
+
+def _environment(env: Choice, bench: Workbench) -> str:
+    """What stands for it in keys. A third party's is also probed, at each seed."""
+    if not env.is_own:
+        return env.identity
+    try:
+        model = digest_of_model(bench.environment(env, 0))
+    except Exception:  # the runs that it fails for will say why
+        return env.identity
+    # One model stands for the files, the libraries and the readers; the code, for other seeds.
+    is_seeded = bench.registry.find(env.kind, env.name).takes_seed
+    return digest([env.identity if is_seeded else env.call, model])
 
 
 def _start(run: Run, bench: Workbench) -> tuple[MDP, Floats | None]:

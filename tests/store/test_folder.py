@@ -12,7 +12,10 @@ import pytest
 
 import phibench
 from phibench import InputError
+from phibench.runner.plan import jobs_of
 from phibench.store.folder import Folder
+from phibench.store.stored_run import rows_of
+from phibench.suite.loader import load_suite
 from tests.suites import experiment, run, suite
 
 RELEASED = Path(__file__).with_name("format_1")
@@ -89,6 +92,35 @@ def test_a_released_folder_shares_experiments_with_a_new_one(write):
     run({"experiment": [experiment(name="x", **noisy), experiment(name="y", **exact)]}, "new")
     runs = phibench.load(shutil.copytree(RELEASED, "old"), "new").runs
     assert runs[runs.run_id.str.startswith("new/")].experiment.tolist() == ["noisy", "exact"]
+
+
+# What release 0.1.0 wrote. A new parameter with a default must not change them.
+RELEASED_TASKS = {
+    "random": "4ecef195cddc5ed6e9a0",
+    "garnet": "86ce0dc116701fc070f8",
+    "bandit": "efbc1efb76cf5172f71c",
+    "chain": "ec7d697fdeef81257d2d",
+    "river_swim": "d1c23a803afd4029e858",
+    "forest": "cc368c12f49fe02d11f0",
+    "deep_sea": "8538d2ea74fb89d9bd19",
+    "grid_world": "524bbc0ba623ac558ff0",
+    "four_rooms": "96225e15e255fdf082f8",
+    "cliff": "0515588ce1d9c74c2d61",
+    "teleport_grid": "01dd28082f96794fc9c9",
+    "file": "c60d15fa401618cd8383",
+    "gymnasium": "17c26951f694e77b780b",
+}
+
+
+@pytest.mark.parametrize(("name", "task"), RELEASED_TASKS.items())
+def test_each_environment_is_the_task_that_it_was(name, task, write):
+    write("m.csv", "s,a,to,p,r\nx,stay,x,1,1\nx,go,x,1,0")
+    values = {
+        "file": {"path": "m.csv", "gamma": 0.5},
+        "gymnasium": {"id": "FrozenLake-v1", "gamma": 0.5},
+    }
+    jobs = jobs_of(load_suite(suite(env={"name": name, **values.get(name, {})})))
+    assert rows_of(jobs)[0]["task"] == task
 
 
 @pytest.mark.parametrize("code", [errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP])

@@ -91,6 +91,14 @@ def test_a_data_file_counts_by_its_model_and_its_labels(write):
     assert key(TABLE.format(1).replace("stay", "rest")) != first
 
 
+def test_a_gymnasium_environment_counts_by_its_model(monkeypatch):
+    maps = pytest.importorskip("gymnasium.envs.toy_text.frozen_lake").MAPS
+    tables = suite(env={"name": "gymnasium", "id": "FrozenLake-v1", "gamma": 0.9})
+    first = keys(tables)
+    monkeypatch.setitem(maps, "4x4", ["SF", "FG"])
+    assert keys(tables) != first
+
+
 def test_repeats_share_a_run_only_where_nothing_can_be_random():
     def distinct(**method):
         return len(set(keys(suite(repeats=3, methods=[{"eta": 1} | method]))))
@@ -137,7 +145,9 @@ def test_a_simulator_of_the_users_own_counts(write, monkeypatch):
     ("part", "edit", "rerun"),
     [
         ("", b'\n# A comment.\n"""A docstring."""\n', set()),
-        ("builtin.files", b"\nx = 1\n", set()),
+        ("builtin.file", b"\nx = 1\n", set()),
+        ("model.mdps.files", b"\nx = 1\n", set()),
+        ("model.mdps.lists", b"\nx = 1\n", set()),
         ("engine.loop", b"\nx = 1\n", {"random", "file", "formula"}),
         ("theory.checks", b"\nx = 1\n", {"random", "file", "formula"}),
         ("model.mdps", b"\nx = 1\n", {"random", "file", "formula"}),
