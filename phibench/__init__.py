@@ -17,10 +17,10 @@ if TYPE_CHECKING:
     from phibench.model.mdps.mdp import MDP as MDP
     from phibench.model.mdps.mdp import Grid as Grid
     from phibench.model.methods.algorithm import Algorithm as Algorithm
-    from phibench.model.methods.algorithm import Iterate as Iterate
     from phibench.model.methods.algorithm import Limit as Limit
     from phibench.model.methods.algorithm import Prediction as Prediction
     from phibench.model.methods.estimator import Estimator as Estimator
+    from phibench.model.methods.iterate import Iterate as Iterate
     from phibench.model.methods.phi import Phi as Phi
     from phibench.model.methods.schedule import Schedule as Schedule
     from phibench.model.runs.trace import Trace as Trace
@@ -33,7 +33,8 @@ _HOMES = {
     "api.suites": ["load", "prune", "run", "write_report"],
     "api.tuning": ["tune"],
     "hookspecs": ["hookimpl"],
-    "model.methods.algorithm": ["Algorithm", "Iterate", "Limit", "Prediction"],
+    "model.methods.algorithm": ["Algorithm", "Limit", "Prediction"],
+    "model.methods.iterate": ["Iterate"],
     "model.errors": ["InputError"],
     "model.methods.estimator": ["Estimator"],
     "model.mdps.mdp": ["MDP", "Grid"],

@@ -8,8 +8,8 @@ import numpy as np
 
 from phibench.builtin.algorithms import npg
 from phibench.builtin.synthetic import random
-from phibench.engine.driver import iterate_policy
-from phibench.engine.optimum import optimum_of
+from phibench.engine.optimum.solution import optimum_of
+from phibench.engine.rule import Rule
 from phibench.model.mdps.mdp import MDP
 from phibench.model.methods.algorithm import Algorithm
 from phibench.model.methods.estimator import Estimator
@@ -20,7 +20,7 @@ from phibench.model.runs.stop import Status, Stop
 from phibench.model.runs.trace import Trace
 from phibench.theory.assumptions import assumptions_of
 from phibench.theory.checks import check_run
-from phibench.theory.evidence import Evidence
+from phibench.theory.evidence import observe
 
 __all__ = ["check_algorithm", "check_environment", "check_estimator", "check_phi", "check_schedule"]
 
@@ -81,14 +81,15 @@ def _sound_run(
     schedule: Schedule = CONSTANT,
     estimator: Estimator | None = None,
 ) -> Trace:
-    problem = mdp, algorithm, eta, Stop.at(log10_gap=-100, steps=steps), schedule
-    trace, again = (iterate_policy(*problem, estimator=estimator) for _ in range(2))
+    rule, stop = Rule(algorithm, eta, schedule, estimator), Stop.at(log10_gap=-100, steps=steps)
+    run = observe(mdp, rule, stop)
+    trace, again = run.trace, observe(mdp, rule, stop).trace
     _expect(trace.status in (Status.CONVERGED, Status.MAX_STEPS), trace.message)
     _expect(
         np.array_equal(trace.log10_gap, again.log10_gap),
-        "two runs differ: keep state in `iterate.memory`, and randomness in an estimator's `draw`",
+        "two runs differ: keep state in `iterate.memory`, and draw from `iterate.rng`",
     )
-    for check in check_run(Evidence(mdp, algorithm, eta, trace, schedule, not estimator)):
+    for check in check_run(run):
         _expect(check.verdict != Verdict.FAIL, f"{check.check} fails: {check.detail}")
     return trace
 

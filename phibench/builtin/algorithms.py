@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from phibench.builtin.phis import exp
+from phibench.builtin.simplex import greedy_update, projected_pg_update, projected_q_update
 from phibench.hookspecs import hookimpl
-from phibench.model.arrays import Bools, Floats
+from phibench.model.arrays import Floats
 from phibench.model.errors import require
-from phibench.model.methods.algorithm import Algorithm, Iterate, Limit, Prediction
-
-TIE = 1e-12  # advantages this close, relative to the largest, differ by rounding alone
+from phibench.model.methods.algorithm import Algorithm, Limit, Prediction
+from phibench.model.methods.iterate import Iterate
+from phibench.model.methods.markers import Elementwise
 
 
 def npg() -> Algorithm:
@@ -23,15 +24,10 @@ def npg() -> Algorithm:
 def softmax_pg() -> Algorithm:
     """Policy gradient on softmax logits, π·exp(η·w·π·A). Its gap falls as 1/k."""
 
-    def update(it: Iterate, eta: Any) -> Floats:
-        step, new = _gradient_steps(it, eta), np.empty_like(it.policy)
-        for s in range(new.shape[0]):
-            for a in range(new.shape[1]):
-                new[s, a] = it.log_policy[s, a] + step[s] * it.policy[s, a] * it.advantage[s, a]
-        return new
-
-    return Algorithm(
-        update, prediction=lambda limit, eta: Prediction(slope=-1.0), latex=_upright("Softmax PG")
+    return Algorithm.from_ratio(
+        Elementwise(lambda it, eta: eta * it.visitation[:, None] * it.policy * it.advantage),
+        lambda limit, eta: Prediction(slope=-1.0),
+        latex=_upright("Softmax PG"),
     )
 
 
@@ -40,16 +36,10 @@ def escort_pg(p: float = 4) -> Algorithm:
     require(p >= 1, f"p must be at least 1, not {p}.")
     power = 1 - 2 / p
 
-    def update(it: Iterate, eta: Any) -> Floats:
-        step, new = _gradient_steps(it, eta * p), np.empty_like(it.policy)
-        for s in range(new.shape[0]):
-            for a in range(new.shape[1]):
-                weight = np.exp(power * it.log_policy[s, a]) if power else 1.0
-                new[s, a] = abs(1 + step[s] * weight * it.advantage[s, a])
-        for s in range(new.shape[0]):
-            for a in range(new.shape[1]):
-                new[s, a] = it.log_policy[s, a] + p * np.log(new[s, a])
-        return new
+    def ratio(it: Iterate, eta: Any) -> Floats:
+        weight = np.exp(power * it.log_policy) if power else 1.0
+        step = eta * p * it.visitation[:, None] * weight * it.advantage
+        return p * np.log1p(np.maximum(step, -2 - step))  # log |1 + step|
 
     def prediction(limit: Limit, eta: float) -> Prediction:
         if p > 2:
@@ -58,9 +48,9 @@ def escort_pg(p: float = 4) -> Algorithm:
         with np.errstate(divide="ignore"):
             return Prediction(log_rate=2 * np.log(np.abs(factor)))
 
-    return Algorithm(
-        update,
-        prediction=prediction if p >= 2 else None,
+    return Algorithm.from_ratio(
+        Elementwise(ratio),
+        prediction if p >= 2 else None,
         latex=_upright("Escort PG, ") + f"p = {p:g}",
     )
 
@@ -72,32 +62,17 @@ def hadamard_pg() -> Algorithm:
 
 def projected_pg() -> Algorithm:
     """Projected policy gradient: the point of the simplex nearest to π + η·w·A."""
-    return Algorithm(
-        lambda it, eta: _projected(it, _gradient_steps(it, eta)),
-        prediction=_finite,
-        latex=_upright("Projected PG"),
-    )
+    return Algorithm(projected_pg_update, prediction=_finite, latex=_upright("Projected PG"))
 
 
 def projected_q() -> Algorithm:
     """Projected Q-ascent: the point of the simplex nearest to π + η·A (Xiao 2022)."""
-    return Algorithm(
-        lambda it, eta: _projected(it, _per_state(it, eta)),
-        prediction=_finite,
-        latex=_upright("Projected Q"),
-    )
+    return Algorithm(projected_q_update, prediction=_finite, latex=_upright("Projected Q"))
 
 
 def policy_iteration() -> Algorithm:
     """Greedy in the advantage, keeping the current action on a tie. It ignores η."""
-
-    def update(it: Iterate, eta: Any) -> Floats:
-        new = np.full(it.policy.shape, -np.inf)
-        for s in range(len(new)):
-            new[s, _greedy(it.advantage[s], it.policy[s], it.available[s])] = 0.0
-        return new
-
-    return Algorithm(update, prediction=_finite, latex=_upright("Policy iteration"))
+    return Algorithm(greedy_update, prediction=_finite, latex=_upright("Policy iteration"))
 
 
 def _upright(name: str) -> str:
@@ -106,57 +81,6 @@ def _upright(name: str) -> str:
 
 def _finite(limit: Limit, eta: float) -> Prediction:
     return Prediction(finite=True)
-
-
-def _per_state(it: Iterate, eta: Any) -> Floats:
-    """η for each state, whether it came as a number or as a column."""
-    given, steps = np.asarray(eta).ravel(), np.empty(len(it.policy))
-    for s in range(len(steps)):
-        steps[s] = given[min(s, len(given) - 1)]
-    return steps
-
-
-def _gradient_steps(it: Iterate, eta: Any) -> Floats:
-    steps = _per_state(it, eta)
-    for s in range(len(steps)):
-        steps[s] *= it.visitation[s]
-    return steps
-
-
-def _greedy(advantage: Floats, policy: Floats, available: Bools) -> int:
-    best, largest, chosen = -np.inf, 0.0, -1
-    for a in range(len(advantage)):
-        if available[a]:
-            best, largest = max(best, advantage[a]), max(largest, abs(advantage[a]))
-    for a in range(len(advantage)):
-        is_best = available[a] and advantage[a] >= best - TIE * largest
-        if is_best and (chosen < 0 or policy[a] > policy[chosen]):
-            chosen = a
-    return chosen
-
-
-def _projected(it: Iterate, steps: Floats) -> Floats:
-    """The log of each state's Euclidean projection, by Michelot's method, which needs no sort."""
-    new = np.empty_like(it.policy)
-    for s in range(len(new)):
-        point, top = new[s], -np.inf
-        for a in range(len(point)):
-            moved = it.policy[s, a] + steps[s] * it.advantage[s, a]
-            point[a] = moved if it.available[s, a] else -np.inf
-            top = max(top, point[a])
-        # Measured from the top, so that a huge step does not round the total of 1 away.
-        level, support = -2.0, len(point) + 1
-        while True:
-            total, count = 0.0, 0
-            for value in point:
-                if value - top > level:
-                    total, count = total + (value - top), count + 1
-            if count >= support:
-                break
-            level, support = (total - 1) / count, count
-        for a in range(len(point)):
-            point[a] = np.log(point[a] - top - level) if point[a] - top > level else -np.inf
-    return new
 
 
 @hookimpl

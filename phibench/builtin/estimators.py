@@ -6,11 +6,12 @@ import numpy as np
 from scipy import sparse
 
 from phibench.hookspecs import hookimpl
-from phibench.model.arrays import Floats, require_bytes
+from phibench.model.arrays import Floats, Ints
 from phibench.model.errors import require
 from phibench.model.mdps.mdp import MDP
-from phibench.model.methods.algorithm import Iterate
 from phibench.model.methods.estimator import Estimator
+from phibench.model.methods.iterate import Iterate
+from phibench.model.methods.markers import Compiled
 
 
 def gaussian(sigma: float) -> Estimator:
@@ -28,34 +29,30 @@ def student_t(sigma: float, df: float = 2) -> Estimator:
 
 def sampled(n: int) -> Estimator:
     """r + γ·V(s′) − V(s), averaged over n next states per pair from a generative model."""
-    require(n >= 1, f"n must be at least 1, not {n}.")
+    require(1 <= n <= 10**8, f"n must be from 1 to 1e8, not {n}.")
 
-    def draw(rng: np.random.Generator, mdp: MDP, steps: int) -> Floats:
-        """For each pair, its reward and then its n successors."""
-        require_bytes(32 * steps * mdp.r.size * n, f"sampling {n:,} next states for each pair")
-        if "cumulative" not in mdp.derived:
-            rows = sparse.csr_array(mdp.transitions)
-            mdp.derived["cumulative"] = rows, np.append(0, np.cumsum(rows.data))
-        rows, cumulative = mdp.derived["cumulative"]
-        begin, end = rows.indptr[:-1, None], rows.indptr[1:, None]
-        points = cumulative[begin] + rng.random((steps, mdp.r.size, n))
-        entry = np.minimum(np.searchsorted(cumulative, points, side="right"), end) - 1
-        reward = np.broadcast_to(
-            np.where(mdp.available, mdp.r, 0).reshape(-1, 1), (steps, mdp.r.size, 1)
-        )
-        return np.concatenate([reward, rows.indices[entry]], axis=2).reshape(steps, *mdp.shape, -1)
+    def init(mdp: MDP) -> tuple[int, Ints, Ints, Floats]:
+        """Each pair's successors, with their probabilities summed up along the row."""
+        rows = sparse.csr_array(mdp.transitions)
+        before = np.append(0, np.cumsum(rows.data))
+        summed = before[1:] - np.repeat(before[rows.indptr[:-1]], np.diff(rows.indptr))
+        return n, rows.indptr.astype(np.int64), rows.indices.astype(np.int64), summed
 
-    return Estimator(draw, _backed_up)
+    return Estimator(estimate=_sampled, init=init)
 
 
-def _backed_up(it: Iterate, noise: Floats) -> Floats:
-    estimate = np.empty_like(it.policy)
-    for s in range(estimate.shape[0]):
-        for a in range(estimate.shape[1]):
-            total = 0.0
-            for successor in noise[s, a, 1:]:
-                total += it.value[int(successor)]
-            estimate[s, a] = noise[s, a, 0] + it.gamma * total / (noise.shape[2] - 1) - it.value[s]
+@Compiled
+def _sampled(it: Iterate) -> Floats:
+    n, start, successor, summed = it.memory
+    value, rng, estimate = it.value, it.rng, np.zeros(it.policy.shape)
+    for pair, (s, a) in enumerate(np.ndindex(estimate.shape)):
+        if it.available[s, a]:
+            ends, total = summed[start[pair] : start[pair + 1] - 1], 0.0
+            for _ in range(n):
+                total += value[
+                    successor[start[pair] + np.searchsorted(ends, rng.random(), "right")]
+                ]
+            estimate[s, a] = it.reward[s, a] + it.gamma * total / n - value[s]
     return estimate
 
 

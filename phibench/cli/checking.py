@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from phibench.cli.terminal import say
-from phibench.engine.domain import SCANNED_TO
 from phibench.model.errors import located
+from phibench.model.methods.vectorise import SCANNED_TO
 from phibench.registry.catalogue import Registry
 from phibench.suite.shorthand import build_phi
 from phibench.theory.assumptions import assumptions_of

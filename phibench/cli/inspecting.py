@@ -10,8 +10,11 @@ from scipy import sparse
 
 from phibench.cli.terminal import say, show_table
 from phibench.engine.ending import safe_step
-from phibench.engine.optimum import optimum_of
+from phibench.engine.optimum.solution import optimum_of
+from phibench.engine.rule import Rule
 from phibench.model.mdps.mdp import MDP
+from phibench.model.methods.algorithm import Algorithm
+from phibench.model.runs.stop import Stop
 from phibench.registry.catalogue import Registry
 from phibench.suite.shorthand import named_table
 from phibench.theory.forecast import forecast_steps
@@ -27,14 +30,25 @@ def inspect_env(text: str, seed: int, plugins: Iterable[Path], values: dict[str,
     mdp = entry.build(entry.checked(table, Path.cwd()), seed)
     _describe(mdp)
     if not np.isnan(optimum_of(mdp).delta):
-        npg = registry.find("algorithm", "npg").build({})
-        say("Predicted iterations of NPG; for another ϕ, read η as cη:")
-        rows = (
-            [f"{eta:g}", *(f"{forecast_steps(mdp, npg, eta, gap):,.0f}" for gap in LOG10_GAPS)]
-            for eta in ETAS
-        )
-        columns = ["η", *(f"to 1e{gap}" for gap in LOG10_GAPS)]
-        show_table(columns, rows, right=columns)
+        _forecast(mdp, registry.find("algorithm", "npg").build({}))
+
+
+def _forecast(mdp: MDP, npg: Algorithm) -> None:
+    stops = [Stop.at(log10_gap=gap) for gap in LOG10_GAPS]
+    steps = np.array(
+        [[forecast_steps(mdp, Rule(npg, eta), stop) for stop in stops] for eta in ETAS]
+    )
+    if np.isnan(steps).all():
+        say("Its iterations are not predicted: on this model that would take as long as a run.")
+        return
+    say("Iterations of NPG from the uniform policy; for another ϕ, read η as cη:")
+    rows = ([f"{eta:g}", *map(_counted, row)] for eta, row in zip(ETAS, steps, strict=True))
+    columns = ["η", *(f"to 1e{gap}" for gap in LOG10_GAPS)]
+    show_table(columns, rows, right=columns)
+
+
+def _counted(steps: float) -> str:
+    return "unknown" if np.isnan(steps) else "over 1e15" if np.isinf(steps) else f"{steps:,.0f}"
 
 
 def _table(text: str, registry: Registry) -> dict[str, Any]:
@@ -58,7 +72,8 @@ def _describe(mdp: MDP) -> None:
         else f"Δ = {optimum.delta:.10g}"
     )
     say(f"Ties: {optimum.tied.any(axis=1).sum():,} states have several optimal actions")
-    say(f"A step η < {safe_step(mdp, 1.0):.4g}·L stays in the domain of a ϕ with radius L")
+    if mdp.gamma < 1:
+        say(f"A step η < {safe_step(mdp, 1.0):.4g}·L stays in the domain of a ϕ with radius L")
     for note in (*mdp.notes, *optimum.notes(mdp)):
         say(note, "yellow")
     best = (

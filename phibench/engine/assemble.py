@@ -1,68 +1,66 @@
 """From the loop's tape to a Trace."""
 
+from typing import Any
+
 import numpy as np
 
-from phibench.engine.loop.record import Tape
-from phibench.engine.loop.workspace import Cursor, Work
-from phibench.engine.problem import Problem
-from phibench.model.arrays import Floats
+from phibench.engine.loop import record
+from phibench.engine.loop.workspace import Run
 from phibench.model.runs.stop import Status
 from phibench.model.runs.trace import Snapshots, Trace
 
 
 def assemble(
-    status: Status,
-    message: str,
-    seconds: float,
-    shape: tuple[int, int],
-    problem: Problem,
-    tape: Tape,
-    work: Work,
-    cursor: Cursor,
+    run: Run, status: Status, message: str, seconds: float, memories: dict[str, Any]
 ) -> Trace:
-    rows = cursor["rows"]
-    policy = np.zeros(shape[0] * shape[1])
-    policy[problem.pair] = np.exp(work.log_policy)
-    policy[problem.settled] = 1.0
-    snapshots = _snapshots(tape, cursor["snapshots"])
-    distance = np.full(rows, np.nan)
-    distance[snapshots.row] = _distances(snapshots, policy)
+    cursor, tape, shape = run.cursor, run.tape, (run.problem.states, run.problem.actions)
+    rows = cursor.rows
     return Trace(
         status=status,
         message=message,
         seconds=seconds,
+        evaluations=int(cursor.evaluations),
         step=tape.step[:rows],
         log10_gap=tape.log_gap[:rows] / np.log(10),
         log10_sup_gap=tape.log_sup_gap[:rows] / np.log(10),
-        policy_distance=distance,
         log_rate=tape.log_rate[:rows],
-        policy=policy.reshape(shape),
-        tied_pairs=np.column_stack(np.divmod(work.pair[tape.followed], shape[1])),
+        policy=np.exp(run.policy.log).reshape(shape),
+        memory=memories.get("update"),
+        schedule_memory=memories.get("schedule"),
+        estimator_memory=memories.get("estimate"),
+        tied_pairs=np.column_stack(np.divmod(tape.followed, shape[1])),
         tied_paths=tape.paths[:rows],
-        eta_range=(float(cursor["least_eta"]), float(cursor["most_eta"])),
-        snapshots=snapshots,
+        eta_range=(float(cursor.least_eta), float(cursor.most_eta)),
+        snapshots=_snapshots(run, shape),
     )
 
 
-def _snapshots(tape: Tape, count: int) -> Snapshots:
-    pairs, states = tape.first_pair[count], tape.first_state[count]
+def thin_snapshots(run: Run) -> None:
+    """When they fill their room, keep every second one, and take them half as often."""
+    cursor, tape = run.cursor, run.tape
+    count = cursor.snapshots
+    if count + 2 >= len(tape.row):
+        kept = [*range(0, count, 2), count]  # the last is staged
+        for array in (tape.row, tape.log_scales, tape.by_pair, tape.by_state):
+            for place, at in enumerate(kept[1:], 1):
+                array[place] = array[at]
+        cursor.snapshots, cursor.thinning = len(kept) - 1, 2 * cursor.thinning
+
+
+def _snapshots(run: Run, shape: tuple[int, int]) -> Snapshots:
+    tape, count = run.tape, run.cursor.snapshots
+    by_pair, by_state = tape.by_pair[: count + 1].reshape(-1, 4, *shape), tape.by_state[: count + 1]
+    row = tape.row[:count]
     return Snapshots(
-        row=tape.row[:count],
-        log_scale=tape.log_scale[:count],
-        first_pair=tape.first_pair[: count + 1],
-        first_state=tape.first_state[: count + 1],
-        pair=tape.pair[:pairs],
-        log_policy=tape.log_policy[:pairs],
-        shift=tape.shift[:pairs],
-        error=tape.error[:states],
-        eta=tape.eta[:states],
+        step=np.append(tape.step[row] - 1, run.cursor.step),
+        log_scale=tape.log_scales[: count + 1, 0],
+        log_policy=by_pair[:, record.LOG_POLICY],
+        advantage=by_pair[:, record.ADVANTAGE],
+        shift=by_pair[:, record.SHIFT],
+        error=by_state[:, record.ERROR],
+        eta=by_state[:, record.ETA],
+        next_row=row,
+        next_log_scale=tape.log_scales[:count, 1],
+        next_log_policy=by_pair[:count, record.NEXT_LOG_POLICY],
+        next_error=by_state[:count, record.NEXT_ERROR],
     )
-
-
-def _distances(snapshots: Snapshots, last: Floats) -> Floats:
-    """Pairs that a snapshot lacks are at their limits already, to within rounding."""
-    apart = np.exp(np.maximum(snapshots.log_policy, -700))
-    apart -= last[snapshots.pair]
-    distances = np.add.reduceat(np.abs(apart, out=apart), snapshots.first_pair[:-1])
-    distances[-1] = 0.0
-    return distances

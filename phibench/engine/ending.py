@@ -4,68 +4,71 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
-from phibench.engine.domain import is_out_of_range
-from phibench.engine.loop.workspace import Cursor, Signal, Work
-from phibench.engine.problem import Problem
+from phibench.engine.loop.workspace import Run, Signal
+from phibench.engine.optimum.episodes import state_graph
 from phibench.engine.rule import Rule
+from phibench.model.arrays import Floats
 from phibench.model.mdps.mdp import MDP
 from phibench.model.methods.phi import Phi
 from phibench.model.runs.stop import Status
 
 
-def ending(
-    signal: Signal, mdp: MDP, rule: Rule, problem: Problem, work: Work, cursor: Cursor
-) -> tuple[Status, str]:
-    when, state = f"At step {cursor['step']:,}", mdp.states[cursor["culprit"]]
+def ending(mdp: MDP, rule: Rule, run: Run) -> tuple[Status, str]:
+    cursor, phi = run.cursor, rule.algorithm.phi
+    signal, when, state = cursor.signal, f"At step {cursor.step:,}", mdp.states[cursor.culprit]
     if signal in (Signal.CONVERGED, Signal.OUT_OF_STEPS):
-        if cursor["gap"] == 0 and _reaches_regret(problem, work):
+        if cursor.gap == 0 and _reaches_regret(mdp, run):
             return Status.NONFINITE, f"{when} the gap underflowed: μ hardly reaches any regret."
-        return (Status.CONVERGED if signal == Signal.CONVERGED else Status.MAX_STEPS), ""
+        is_exact = rule.estimator and cursor.step and not cursor.saw_noise
+        remark = "The estimator was exact here: it changed no advantage." if is_exact else ""
+        return (Status.CONVERGED if signal == Signal.CONVERGED else Status.MAX_STEPS), remark
+    if signal == Signal.NEVER_ENDS:
+        return _never_ends(when, mdp, run)
     if signal == Signal.BAD_STEP_SIZE:
-        eta = work.eta[cursor["culprit"]]
+        eta = run.update.eta[cursor.culprit]
         if eta == np.inf:
             return Status.NONFINITE, f"{when} the step size overflowed."
         return Status.NONFINITE, f"{when} the schedule made the step size {eta:g} in state {state}."
-    if signal == Signal.BAD_POLICY:
-        row = work.scratch.reshape(mdp.shape)[cursor["culprit"]]
-        what = "NaN or +inf" if not (row < np.inf).all() else "probability 0 to every action"
-        return Status.NONFINITE, f"{when} the update gave {what} in state {state}."
     if signal == Signal.BAD_ESTIMATE:
         return Status.NONFINITE, f"{when} the estimator gave a NaN or infinite advantage."
-    assert rule.phi is not None
-    if signal == Signal.BAD_PHI:
-        return _bad_phi(when, rule.phi, work)
-    at = np.abs(work.argument).argmax()
-    if not np.isfinite(work.argument[at]):
-        return Status.NONFINITE, f"{when} ηA overflowed."
-    safe = safe_step(mdp, rule.settings.limit)
-    remedy = (
-        "Noise can leave it at any η"
-        if rule.settings.estimate
-        else f"A constant η below {safe:.3g} always stays inside"
-    )
-    return Status.LEFT_DOMAIN, (
-        f"{when} ηA = {work.argument[at]:.4g} at {mdp.name_of(work.pair[at])} left ϕ's domain, "
-        f"|t| < {rule.settings.limit:.4g}. {remedy}."
-    )
+    if signal == Signal.OVERFLOW:
+        return Status.NONFINITE, f"{when} the log of a probability overflowed."
+    change = run.update.change.reshape(mdp.shape)[cursor.culprit]
+    if phi is None:
+        what = "NaN or +inf" if not (change < np.inf).all() else "probability 0 to every action"
+        return Status.NONFINITE, f"{when} the update gave {what} in state {state}."
+    t = run.update.eta[:, None] * run.evaluation.advantage.reshape(mdp.shape)
+    if signal == Signal.BAD_POLICY:
+        return _bad_phi(when, phi, t[cursor.culprit, np.isfinite(change).argmin()])
+    return _left_domain(when, mdp, rule, t.ravel())
 
 
-def safe_step(mdp: MDP, limit: float) -> float:
+def safe_step(mdp: MDP, radius: float) -> float:
     """L(1 − γ)/(max r − min r): no constant step below this can leave the domain."""
     span = np.ptp(mdp.r[mdp.available])
-    return limit * (1 - mdp.gamma) / span if span else np.inf
+    return radius * (1 - mdp.gamma) / span if span else np.inf
 
 
-def _bad_phi(when: str, phi: Phi, work: Work) -> tuple[Status, str]:
-    log_phi = phi.log(work.argument)
-    lowest = -np.inf if phi.given_log else np.log(np.finfo(float).tiny)
-    bad = ~((log_phi > lowest) & (log_phi < np.inf))
-    if not bad.any():
-        return Status.NONFINITE, f"{when} the log of a probability overflowed."
-    t = work.argument[bad.argmax()]
-    if phi.given_log and is_out_of_range(phi, t):
+def _left_domain(when: str, mdp: MDP, rule: Rule, t: Floats) -> tuple[Status, str]:
+    at = int(np.abs(t).argmax())
+    if not np.isfinite(t[at]):
+        return Status.NONFINITE, f"{when} ηA overflowed."
+    if rule.estimator:
+        remedy = "Noise can leave it at any η"
+    elif mdp.gamma == 1:
+        remedy = "Use a smaller step"
+    else:
+        remedy = f"A constant η below {safe_step(mdp, rule.radius):.3g} always stays inside"
+    return Status.LEFT_DOMAIN, (
+        f"{when} ηA = {t[at]:.4g} at {mdp.name_of(at)} left ϕ's domain, "
+        f"|t| < {rule.radius:.4g}. {remedy}."
+    )
+
+
+def _bad_phi(when: str, phi: Phi, t: float) -> tuple[Status, str]:
+    if phi.given_log and phi.is_out_of_range(t):
         return Status.NONFINITE, f"{when} log ϕ({t:.6g}) overflowed. Use a smaller step."
-    if is_out_of_range(phi, t) or (phi(t) == 0 and phi(0.0) > 0):
+    if phi.is_out_of_range(t) or (phi(t) == 0 and phi(0.0) > 0):
         return Status.NONFINITE, (
             f"{when} ϕ({t:.6g}) overflowed, underflowed or was lost to rounding. "
             "Supply its logarithm, Phi(f, log=...), or use a smaller step."
@@ -73,15 +76,33 @@ def _bad_phi(when: str, phi: Phi, work: Work) -> tuple[Status, str]:
     return Status.LEFT_DOMAIN, f"{when} ϕ({t:.6g}) = {phi(t):.4g}, and ϕ must be positive."
 
 
-def _reaches_regret(problem: Problem, work: Work) -> bool:
+def _never_ends(when: str, mdp: MDP, run: Run) -> tuple[Status, str]:
+    stuck = np.isinf(_distances(_moves(mdp, run).T, mdp.ends))
+    if stuck.any():
+        how = f"never ends from state {mdp.states[int(stuck.argmax())]}"
+    else:
+        how = f"takes over {run.problem.longest_episode:.0e} steps to end from some state"
+    return Status.NEVER_ENDS, (
+        f"{when} the policy {how}, so with gamma = 1 it cannot be evaluated. "
+        "Use a smaller step, another initial policy, or a gamma below 1."
+    )
+
+
+def _reaches_regret(mdp: MDP, run: Run) -> bool:
     """Whether the policy can take μ to a non-optimal action, so that the gap is not truly 0."""
-    taken = work.log_policy > -np.inf
-    owner = np.repeat(np.arange(problem.states), np.diff(problem.first))[taken]
-    regretful = owner[problem.regret[taken] > 0]
-    if not len(regretful):
-        return False
-    pair, successor = (problem.discount * problem.rows[taken]).nonzero()
-    edges = np.ones(len(pair)), (owner[pair].astype(np.int32), successor.astype(np.int32))
-    graph = sparse.csr_array(edges, shape=(problem.states,) * 2)
-    distance = dijkstra(graph, indices=np.flatnonzero(problem.mu), min_only=True)
-    return bool(np.isfinite(distance[regretful]).any())
+    is_mistake = (run.policy.log > -np.inf) & (run.problem.regret > 0)
+    errs = is_mistake.reshape(mdp.shape).any(axis=1)
+    if not errs.any() or mdp.gamma == 0:
+        return bool(mdp.mu[errs].any())
+    return bool(np.isfinite(_distances(_moves(mdp, run), mdp.mu > 0)[errs]).any())
+
+
+def _moves(mdp: MDP, run: Run) -> sparse.csr_array:
+    """The transitions that the policy can make."""
+    taken = np.flatnonzero(run.policy.log > -np.inf)
+    row, successor = mdp.transitions[taken].nonzero()
+    return state_graph(mdp, taken[row] // mdp.shape[1], successor)
+
+
+def _distances(graph: sparse.csr_array, starts: np.ndarray) -> Floats:
+    return dijkstra(graph, indices=np.flatnonzero(starts), min_only=True)

@@ -46,6 +46,15 @@ def missing_extra(extra: str, feature: str) -> InputError:
     )
 
 
+def require_jit(disabled: object) -> None:
+    """`disabled` is numba's setting."""
+    require(
+        not disabled,
+        "phibench's engine needs numba's compiler. Unset NUMBA_DISABLE_JIT: your own functions "
+        "run as plain Python anyway, where a debugger can follow them with --jobs 1.",
+    )
+
+
 def blame(error: BaseException) -> str:
     """The exception in one line, with the last line of the user's own code that it passed."""
     if isinstance(error, InputError):

@@ -5,9 +5,9 @@ from typing import Any
 import jax.numpy as jnp
 import numpy as np
 
-from phibench.engine.domain import domain_of
 from phibench.model.arrays import Floats
 from phibench.model.methods.phi import Phi
+from phibench.theory.domain import domain_of
 
 INSIDE = 0.99  # of a finite domain: at its very edge log ϕ may be infinite
 

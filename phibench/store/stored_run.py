@@ -62,7 +62,8 @@ def _task(run: Run) -> str:
     kind, name, values = run.env.call
     if run.env.is_own:
         values = {n: v for n, v in values.items() if (n, v) not in _LATER_DEFAULTS}
-    return digest([[kind, name, values], run.env.data, run.mu, run.initial_policy, vars(run.stop)])
+    stop = {"log10_gap": run.stop.log10_gap, "steps": run.stop.evaluations or run.stop.steps}
+    return digest([[kind, name, values], run.env.data, run.mu, run.initial_policy, stop])
 
 
 def _row(run: Run) -> Row:

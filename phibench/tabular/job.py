@@ -1,16 +1,17 @@
 """A tabular run as a job. The engine is imported late: a client that only plans needs no numba."""
 
-import math
+import os
 from dataclasses import dataclass
 
+from phibench.engine.rule import Rule
 from phibench.model.arrays import Floats
-from phibench.model.errors import crashes_left_to_the_run, located, require
+from phibench.model.errors import crashes_left_to_the_run, located, require, require_jit
 from phibench.model.mdps.mdp import MDP
 from phibench.model.methods.algorithm import Algorithm
-from phibench.model.methods.estimator import Estimator
-from phibench.model.methods.schedule import CONSTANT, Schedule
+from phibench.model.methods.schedule import CONSTANT
 from phibench.model.networks.trainer import Trainer
 from phibench.model.runs.outcome import Outcome
+from phibench.model.runs.progress import Progress
 from phibench.registry.own import own_code
 from phibench.suite.job import Forecast, Workbench
 from phibench.suite.keys import digest_of_model, keys_of
@@ -25,43 +26,40 @@ class TabularJob:
     key: str
 
     def execute(self, bench: Workbench, checks: bool) -> Outcome:
-        from phibench.engine.driver import iterate_policy
         from phibench.tabular.outcome import outcome_of
-        from phibench.theory.evidence import Evidence
+        from phibench.theory.evidence import observe
 
         run, (mdp, policy) = self.run, _start(self.run, bench)
-        algorithm, schedule, estimator = _method(run, bench)
-        problem = mdp, algorithm, run.method.eta, run.stop, schedule, policy
-        trace = iterate_policy(*problem, estimator=estimator, noise_seed=(run.seed, run.repeat))
-        evidence = Evidence(mdp, algorithm, run.method.eta, trace, schedule, is_exact=not estimator)
+        progress = Progress(f"{run.experiment}: {run.method.label}, seed {run.seed}")
+        options = {"seed": run.seed, "repeat": run.repeat, "leap": run.leap}
+        evidence = observe(
+            mdp, _rule(run, bench), run.stop, policy, on_progress=progress, **options
+        )
         return outcome_of(evidence, policy, checks)
 
     def forecast(self, bench: Workbench) -> Forecast:
         from phibench.theory.forecast import forecast_steps
 
-        stop = self.run.stop
-        if stop.log10_gap is None:
-            return Forecast(stop.steps)
-        mdp, policy = _start(self.run, bench)
-        algorithm, schedule, estimator = _method(self.run, bench)
-        if estimator:
-            return Forecast(math.nan)
-        eta = self.run.method.eta
-        return Forecast(forecast_steps(mdp, algorithm, eta, stop.log10_gap, schedule, policy))
+        run = self.run
+        if run.stop.log10_gap is None:
+            return Forecast(run.stop.steps)
+        mdp, policy = _start(run, bench)
+        return Forecast(forecast_steps(mdp, _rule(run, bench), run.stop, policy))
 
 
 def plan(runs: list[Run], bench: Workbench) -> list[TabularJob]:
     """The jobs of one experiment. Each environment is built once now, to refuse bad input."""
+    require_jit(os.environ.get("NUMBA_DISABLE_JIT", "0") not in ("", "0"))
     environments: dict[str, str] = {}
     labels = set()
     for run in runs:
         if run.method.label not in labels:
             labels.add(run.method.label)
             with located(run.method.label), crashes_left_to_the_run():
-                _method(run, bench)
+                _rule(run, bench)
         if run.setting not in environments:
             with crashes_left_to_the_run():
-                _start(run, bench)
+                _require_bounded(_start(run, bench)[0])
             environments[run.setting] = _environment(run.env, bench)
     keys = keys_of(runs, own_code(__name__, without=("phibench.model.networks",)), environments)
     return [TabularJob(run, key) for run, key in zip(runs, keys, strict=True)]
@@ -80,13 +78,22 @@ def _environment(env: Choice, bench: Workbench) -> str:
     return digest([env.identity if is_seeded else env.call, model])
 
 
+def _require_bounded(mdp: MDP) -> None:
+    """Without a discount, only solving a model shows whether it has an optimum."""
+    if mdp.gamma == 1:
+        from phibench.engine.optimum.solution import optimum_of
+
+        with located("env"):
+            optimum_of(mdp)
+
+
 def _start(run: Run, bench: Workbench) -> tuple[MDP, Floats | None]:
     with located("env"):
         mdp = bench.environment(run.env, run.seed)
     return with_start(mdp, run.mu, run.seed), initial_policy_of(mdp, run.initial_policy, run.seed)
 
 
-def _method(run: Run, bench: Workbench) -> tuple[Algorithm, Schedule, Estimator | None]:
+def _rule(run: Run, bench: Workbench) -> Rule:
     choices = run.method.choices.items()
     built = {owner: bench.build(choice, run.seed, run.repeat) for owner, choice in choices}
     require(
@@ -94,4 +101,4 @@ def _method(run: Run, bench: Workbench) -> tuple[Algorithm, Schedule, Estimator 
     )
     require(not {"phi", "algorithm"} <= built.keys(), "give a ϕ or an algorithm, not both.")
     algorithm = built["algorithm"] if "algorithm" in built else Algorithm.from_phi(built["phi"])
-    return algorithm, built.get("schedule", CONSTANT), built.get("estimator")
+    return Rule(algorithm, run.method.eta, built.get("schedule", CONSTANT), built.get("estimator"))

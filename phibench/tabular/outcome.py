@@ -13,7 +13,7 @@ from phibench.theory.checks import check_run
 from phibench.theory.evidence import Evidence
 from phibench.theory.linear import Bounds, linear_bounds
 from phibench.theory.one_step import log_contraction
-from phibench.theory.rates import predicted_log_rate, prediction_for
+from phibench.theory.rates import loglog_slope, predicted_log_rate, prediction_for
 
 COMMITTED = 0.99  # of a state's probability, on non-optimal actions
 
@@ -44,6 +44,10 @@ def _summary(run: Evidence) -> dict[str, Any]:
     trace = run.trace
     return {
         "steps": trace.steps,
+        "evaluations": trace.evaluations,
+        "states": run.mdp.shape[0],
+        "actions": run.mdp.shape[1],
+        "horizon": 1 / (1 - run.mdp.gamma) if run.mdp.gamma < 1 else np.inf,
         "gap": trace.gap,
         "log10_gap": float(trace.log10_gap[-1]),
         "v_star": float(run.mdp.mu @ run.optimum.value),
@@ -51,6 +55,7 @@ def _summary(run: Evidence) -> dict[str, Any]:
         "log_rate_predicted": predicted_log_rate(run),
         "log_rate_measured": float(trace.log_rate[-1]),
         "loglog_slope_predicted": run.once(prediction_for).slope,
+        "loglog_slope_measured": loglog_slope(trace),
         "seconds": trace.seconds,
         "wrong_states": int(
             ((trace.policy * (run.optimum.regret > 0)).sum(axis=1) > COMMITTED).sum()

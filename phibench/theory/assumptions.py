@@ -1,13 +1,12 @@
 """Assumptions I to III, and the slope c = ϕ′(0)/ϕ(0) through which a ϕ acts near the optimum."""
 
-from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
-from phibench.engine.domain import Violation, domain_of
-from phibench.engine.plugged.introspect import fingerprint
-from phibench.model.methods.phi import Phi
+from phibench.model.methods.phi import Function, Phi
+from phibench.theory.domain import Violation, domain_of
 
 _STEPS = 10.0 ** -np.arange(2, 200)
 _RESOLVED = 1e-9  # the smallest change of log ϕ that rounding leaves good to 1e-6
@@ -26,18 +25,19 @@ class Assumptions:
         return next((found for found in self.violations if found.assumption in names), None)
 
 
-_slopes: dict[Hashable, float | Violation] = {}
-
-
 def assumptions_of(phi: Phi) -> Assumptions:
     """Test (I) strictly increasing, (II) positive and (III) differentiable around 0."""
-    domain, key = domain_of(phi), fingerprint((phi.f, phi.given_log))
-    if key not in _slopes:
-        _slopes[key] = _slope(phi) if np.isfinite(phi.log(0.0)) else np.nan
-    slope = _slopes[key]
+    phi = phi.frozen()
+    domain, slope = domain_of(phi), _known_slope(phi.f, phi.given_log)
     if isinstance(slope, Violation):
         return Assumptions(domain.limit, np.nan, (*domain.violations, slope), domain.edge)
     return Assumptions(domain.limit, slope, domain.violations, domain.edge)
+
+
+@lru_cache(maxsize=256)
+def _known_slope(f: Function, log: Function | None) -> float | Violation:
+    phi = Phi(f, log=log)
+    return _slope(phi) if np.isfinite(phi.log(0.0)) else np.nan
 
 
 def _slope(phi: Phi) -> float | Violation:

@@ -12,20 +12,23 @@ TOLERANCE = 1e-10  # relative to the largest reward or value
 def evaluation(run: Evidence) -> Judgement:
     """V = V* − e satisfies V = r_π + γP_πV, and the engine's A is r + γPV − V."""
     mdp, shots, worst = run.mdp, run.trace.snapshots, 0.0
-    available = np.flatnonzero(mdp.available)
-    whole = np.flatnonzero(np.diff(shots.first_pair) == len(available))[:AUDITED]
-    reward, state = mdp.r.flat[available], available // mdp.shape[1]
-    for index in whole:
-        pairs, states = (
-            slice(*first[index : index + 2]) for first in (shots.first_pair, shots.first_state)
-        )
-        scale = np.exp(shots.log_scale[index])
-        value = run.optimum.value - scale * shots.error[states]
-        advantage = reward + mdp.gamma * (mdp.transitions @ value)[available] - value[state]
-        engine = scale * shots.shift[pairs] - run.optimum.regret.flat[available]
-        residual = np.bincount(state, np.exp(shots.log_policy[pairs]) * advantage)
-        miss = max(np.abs(advantage - engine).max(), np.abs(residual).max())
+    audited = np.flatnonzero(~np.isnan(shots.error[:AUDITED, 0]))
+    if not len(audited):
+        return Verdict.INCONCLUSIVE, "The initial policy never ends. Start from one that does."
+    available, reward = mdp.available, np.where(mdp.available, mdp.r, 0)
+    for at in audited:
+        scale = np.exp(shots.log_scale[at])
+        value = run.optimum.value - scale * shots.error[at]
+        ahead = mdp.gamma * (mdp.transitions @ value).reshape(mdp.shape)
+        advantage = np.where(available, reward + ahead - value[:, None], 0)
+        from_error = np.where(available, scale * shots.shift[at] - run.optimum.regret, 0)
+        engine = shots.advantage[at] if run.is_exact else from_error
+        residual = np.einsum("sa,sa->s", np.exp(shots.log_policy[at]), advantage)
+        # Actions that are tied by a tolerance count as paying that much more.
+        miss = max(np.abs(advantage - engine).max(), np.abs(residual).max()) - mdp.tie_tolerance
         size = max(np.abs(reward).max(), np.abs(value).max(), np.abs(run.optimum.value).max())
         worst = np.maximum(worst, miss / size if size else miss)
-    detail = f"The first {len(whole)} iterates meet Bellman's equation to {worst:.1e}, relatively."
+    detail = (
+        f"The first {len(audited)} iterates meet Bellman's equation to {worst:.1e}, relatively."
+    )
     return Verdict.PASS if worst <= TOLERANCE else Verdict.FAIL, detail

@@ -6,8 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from phibench.model.runs.outcome import Check, Verdict
+from phibench.model.runs.stop import Status
 from phibench.theory import audit, limits, linear, one_step, rates
 from phibench.theory.evidence import Evidence, Judgement
+
+_CUT_SHORT = {Status.LEFT_DOMAIN: "left ϕ's domain", Status.NONFINITE: "left the range of floats"}
 
 # A premise returns what is missing, or None.
 Premise = Callable[[Evidence], str | None]
@@ -17,8 +20,12 @@ def _exact_advantages(run: Evidence) -> str | None:
     return None if run.is_exact else "It needs exact advantages, and these are estimated"
 
 
+def _discounted(run: Evidence) -> str | None:
+    return None if run.mdp.gamma < 1 else "It needs γ < 1"
+
+
 def _sound_phi(run: Evidence) -> str | None:
-    if run.algorithm.phi is None:
+    if not run.is_phi_update:
         return "The method is not a ϕ-update"
     violation = run.assumptions.broken("I", "II")
     return f"For this ϕ, {violation}" if violation else None
@@ -30,7 +37,7 @@ def _smooth_phi(run: Evidence) -> str | None:
 
 
 def _positive_start(run: Evidence) -> str | None:
-    first = run.trace.snapshots.log_policy[: run.trace.snapshots.first_pair[1]]
+    first = run.trace.snapshots.log_policy[0][run.mdp.available]
     return None if first.min() > -np.inf else "It needs π⁰ > 0, and the initial policy has zeros"
 
 
@@ -38,17 +45,23 @@ def _positive_mu(run: Evidence) -> str | None:
     return None if run.mdp.mu.all() else "It needs μ > 0, and μ has zeros"
 
 
+def _positive_mu_for_a_rate(run: Evidence) -> str | None:
+    """A slope is the same whatever μ is."""
+    return _positive_mu(run) if run.once(rates.prediction_for).slope is None else None
+
+
 def _has_delta(run: Evidence) -> str | None:
     return "Every action is optimal, so there is no Δ" if np.isnan(run.delta) else None
 
 
 def _steps_stay_positive(run: Evidence) -> str | None:
-    vanishing = run.schedule.limit == 0 or run.trace.eta_range[0] == 0
+    vanishing = run.rule.schedule.limit == 0 or run.trace.eta_range[0] == 0
     return "It needs inf η > 0, and the schedule reaches 0" if vanishing else None
 
 
 def _steps_stay_finite(run: Evidence) -> str | None:
-    return "It needs sup η < ∞, and the schedule has no bound" if run.schedule.limit else None
+    is_unbounded = run.rule.schedule.limit == np.inf
+    return "It needs sup η < ∞, and the schedule has no bound" if is_unbounded else None
 
 
 def _constant_step(run: Evidence) -> str | None:
@@ -78,21 +91,27 @@ STATEMENTS = (
     Statement("optimal_ratio", one_step.optimal_ratio, _LOCAL),
     Statement("concentration", limits.concentration, (*_LOCAL, _constant_step)),
 )
-OWN = Statement("own_prediction", rates.own_prediction, (_has_delta, _constant_step, _positive_mu))
+OWN = Statement(
+    "own_prediction", rates.own_prediction, (_has_delta, _constant_step, _positive_mu_for_a_rate)
+)
 
 
 def check_run(run: Evidence) -> list[Check]:
     """A verdict on each statement of the paper, and for a baseline on its own prediction."""
-    statements = STATEMENTS if run.algorithm.phi else (*STATEMENTS, OWN)
+    statements = STATEMENTS if run.is_phi_update else (*STATEMENTS, OWN)
     with np.errstate(all="ignore"):
         checks = [Check(statement.name, *_judge(statement, run)) for statement in statements]
         return [Check("evaluation", *audit.evaluation(run)), *checks]
 
 
 def _judge(statement: Statement, run: Evidence) -> Judgement:
-    for premise in (_exact_advantages, *statement.premises):
+    for premise in (_exact_advantages, _discounted, *statement.premises):
         if missing := premise(run):
             return Verdict.NOT_APPLICABLE, f"{missing}."
-    if not run.trace.steps or (run.algorithm.phi and not run.updates):
+    if not run.trace.steps or (run.is_phi_update and not run.updates):
         return Verdict.INCONCLUSIVE, "No update was made. Run further, or use a smaller step."
-    return statement.check(run)
+    verdict, detail = statement.check(run)
+    if verdict == Verdict.INCONCLUSIVE and run.trace.status in _CUT_SHORT:
+        ending = f"{_CUT_SHORT[run.trace.status]} at step {run.trace.steps:,}"
+        return verdict, f"The run {ending}, too early to tell. Use a smaller step."
+    return verdict, detail

@@ -1,21 +1,25 @@
 """A run, with all that the checks need to know about it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
 
-from phibench.engine.optimum import Optimum, optimum_of, visitation_of
+from phibench.engine.driver import iterate_policy
+from phibench.engine.linear.solver import visitation_of
+from phibench.engine.optimum.solution import Optimum, optimum_of
+from phibench.engine.rule import Rule
 from phibench.model.arrays import Floats
 from phibench.model.mdps.mdp import MDP
-from phibench.model.methods.algorithm import Algorithm
 from phibench.model.methods.phi import Phi
-from phibench.model.methods.schedule import CONSTANT, Schedule
+from phibench.model.methods.schedule import CONSTANT
 from phibench.model.runs.outcome import Verdict
+from phibench.model.runs.stop import Stop
 from phibench.model.runs.trace import Trace
 from phibench.theory.assumptions import Assumptions, assumptions_of
+from phibench.theory.domain import domain_of
 from phibench.theory.updates import Updates
 
 Judgement = tuple[Verdict, str]
@@ -25,11 +29,8 @@ T = TypeVar("T")
 @dataclass(frozen=True)
 class Evidence:
     mdp: MDP
-    algorithm: Algorithm
-    eta: float
+    rule: Rule
     trace: Trace
-    schedule: Schedule = CONSTANT
-    is_exact: bool = True  # False where the update saw an estimate of the advantage
     _derived: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
     def once(self, derive: Callable[["Evidence"], T]) -> T:
@@ -52,12 +53,21 @@ class Evidence:
 
     @property
     def phi(self) -> Phi:
-        assert self.algorithm.phi is not None
-        return self.algorithm.phi
+        assert self.rule.algorithm.phi is not None
+        return self.rule.algorithm.phi
+
+    @property
+    def is_phi_update(self) -> bool:
+        return self.rule.algorithm.phi is not None
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether the update saw the advantage itself, and no estimate."""
+        return self.rule.estimator is None
 
     @property
     def is_constant(self) -> bool:
-        return self.schedule is CONSTANT
+        return self.rule.schedule is CONSTANT
 
     @cached_property
     def log_sup_gap(self) -> Floats:
@@ -66,30 +76,40 @@ class Evidence:
 
     @cached_property
     def updates(self) -> Updates:
-        return Updates(self.mdp, self.trace, self.algorithm.phi)
+        return Updates(self.mdp, self.trace, self.rule.algorithm.phi)
 
     @cached_property
     def visitation(self) -> Floats:
         """w of the last policy."""
         return visitation_of(self.mdp, self.trace.policy)
 
-    @cached_property
+    @property
     def last_log_policy(self) -> Floats:
-        """Shape (S, A), with −inf for dropped pairs and throughout settled states."""
-        snapshots, table = self.trace.snapshots, np.full(self.mdp.r.size, -np.inf)
-        last = slice(snapshots.first_pair[-2], None)
-        table[snapshots.pair[last]] = snapshots.log_policy[last]
-        return table.reshape(self.mdp.shape)
+        return self.trace.snapshots.log_policy[-1]
 
     def eta_at(self, snapshot: int) -> Floats:
-        """The step sizes as a column: one entry, or one per state."""
-        first = self.trace.snapshots.first_state
-        etas = self.trace.snapshots.eta[first[:-1][snapshot] : first[1:][snapshot]]
-        return etas[:, None] if len(etas) == self.mdp.shape[0] else etas[:1, None]
+        """The step sizes as a column."""
+        return self.trace.snapshots.eta[snapshot][:, None]
 
     def rounding(self, log_size: Floats | float) -> Floats:
         """The relative error to allow in a quantity with this logarithm."""
         return 1e-9 + 1e-12 / (1 - self.mdp.gamma) + 1e-14 * np.abs(log_size)
+
+
+def observe(
+    mdp: MDP, rule: Rule, stop: Stop, initial_policy: Floats | None = None, **options: Any
+) -> Evidence:
+    """Make a run. `options` are those of `iterate_policy`."""
+    rule = within_domain(rule)
+    return Evidence(mdp, rule, iterate_policy(mdp, rule, stop, initial_policy, **options))
+
+
+def within_domain(rule: Rule) -> Rule:
+    """With any ϕ as it is now, and held to its domain."""
+    if rule.algorithm.phi is None:
+        return rule
+    phi = rule.algorithm.phi.frozen()
+    return replace(rule, algorithm=replace(rule.algorithm, phi=phi), radius=domain_of(phi).limit)
 
 
 def scientific(log_value: float) -> str:

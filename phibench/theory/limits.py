@@ -15,7 +15,7 @@ def global_convergence(run: Evidence) -> Judgement:
     """V^k → V*, in every state (Theorem 3.1)."""
     error = run.log_sup_gap[-1]
     possible = run.last_log_policy > -np.inf
-    trapped = possible.any(axis=1) & ~(possible & run.optimum.optimal).any(axis=1)
+    trapped = ~(possible & run.optimum.optimal).any(axis=1)
     if trapped.any():
         state = run.mdp.states[int(trapped.argmax())]
         return Verdict.FAIL, f"State {state} has lost all its optimal actions, for good."
@@ -78,13 +78,12 @@ def concentration(run: Evidence) -> Judgement:
 def _outlasting(run: Evidence) -> str | None:
     """A pair that Lemma B.1 had lose ground to the slowest in the last update, and that did not."""
     updates = run.updates
-    error, eta = np.exp(updates.log_sup_gap[-1:]), np.array(run.eta)
-    last = slice(updates.first_pair[updates.first_state[-1]], None)
-    regret, log_ratio = updates.regret[last], updates.log_ratio[last]
+    error, eta = np.exp(updates.log_sup_gap[-1:]), np.array(run.rule.eta)
+    regret, log_ratio = run.optimum.regret, updates.log_ratio[:, -1].T
     if not error[0] < run.delta:
         return None
     must_lose = log_rho_1(run, eta, regret, error) < log_rho_2(run, eta, run.delta, error)
     slowest = log_ratio[regret == run.delta].min(initial=np.inf)
-    gains = log_ratio > slowest + run.rounding(updates.next_log_policy[last])
+    gains = log_ratio > slowest + run.rounding(updates.next_log_policy[:, -1].T)
     broken = (regret > run.delta) & must_lose & gains
-    return run.mdp.name_of(updates.pair[last][broken.argmax()]) if broken.any() else None
+    return run.mdp.name_of(int(broken.argmax())) if broken.any() else None

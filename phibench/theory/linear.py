@@ -87,7 +87,7 @@ def global_linear(run: Evidence) -> Judgement:
     if (at := _first_above(run, bounds.overall)) is None:
         return Verdict.PASS, f"Holds with {kappa}; {_slack(run, bounds.overall)}."
     # A κ from the recorded steps alone is too small, but no κ is above 1.
-    is_exact = np.count_nonzero(run.updates.step < start) == start and not run.updates.is_partial
+    is_exact = np.count_nonzero(run.updates.step < start) == start
     if is_exact or _first_above(run, run.log_sup_gap[:1] + _log_constant(run)) is not None:
         return Verdict.FAIL, f"‖e‖∞ exceeds the bound at step {step[at]:,} ({kappa})."
     return Verdict.INCONCLUSIVE, (

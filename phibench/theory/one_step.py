@@ -27,8 +27,8 @@ def improvement_bound(run: Evidence) -> Judgement:
         return Verdict.FAIL, f"The improvement is below its bound {_where(run, broken)}."
     telling = bound > 1e3 * _allowance(run)
     least = (updates.improvement[telling] / bound[telling]).min(initial=np.inf)
-    slack = f"; at its tightest the improvement is {least:.3g} times the bound" * bool(
-        telling.any()
+    slack = (
+        f"; at its tightest the improvement is {least:.3g} times the bound" if telling.any() else ""
     )
     return Verdict.PASS, f"Holds {_scope(run)}{slack}."
 
@@ -65,13 +65,14 @@ def log_rho_2(run: Evidence, eta: Floats, delta: Floats | float, error: Floats) 
 
 def nonoptimal_ratio(run: Evidence) -> Judgement:
     """ρ₂ ≤ π⁺/π for the best non-optimal actions, and π⁺/π ≤ ρ₁ for all (Lemma B.1)."""
-    updates, regret = run.updates, run.optimum.regret
-    delta = np.where(regret > 0, regret, np.inf).min(axis=1)[updates.state]
+    updates = run.updates
+    delta = np.where(updates.regret > 0, updates.regret, np.inf).min(axis=0)
     local, eta, error = _local(run, delta)
-    upper = _spread(local, log_rho_1(run, eta, delta[local], error))
-    lower = _spread(local, log_rho_2(run, eta, delta[local], error))
-    lower = np.where(updates.regret == delta[updates.owner], lower[updates.owner], -np.inf)
-    return _within(run, local, updates.regret > 0, lower, upper[updates.owner])
+    own = np.broadcast_to(delta, local.shape)[local]
+    upper = _spread(local, log_rho_1(run, eta, own, error))
+    lower = _spread(local, log_rho_2(run, eta, own, error))
+    lower = np.where(updates.regret == delta, lower, -np.inf)
+    return _within(run, local, updates.regret > 0, lower, upper)
 
 
 def optimal_ratio(run: Evidence) -> Judgement:
@@ -82,19 +83,19 @@ def optimal_ratio(run: Evidence) -> Judgement:
     rest = np.log(error / delta) + log_phi(-eta * (delta - error))
     lower = _spread(local, below - np.logaddexp(above, rest))
     upper = _spread(local, above - below - np.log1p(-error / delta))
-    return _within(run, local, updates.regret == 0, lower[updates.owner], upper[updates.owner])
+    return _within(run, local, updates.regret == 0, lower, upper)
 
 
 def _local(run: Evidence, delta: Floats | float) -> tuple[Bools, Floats, Floats]:
     """The states of updates with ε = ‖e‖∞ < Δ, whose bounds lie in ϕ's domain; their η and ε."""
     updates = run.updates
-    error = np.exp(updates.log_sup_gap)[updates.update]
+    error = np.broadcast_to(np.exp(updates.log_sup_gap)[:, None], updates.eta.shape)
     local = (error < run.delta) & (updates.eta * (delta + error) < run.assumptions.limit)
     return local, updates.eta[local], error[local]
 
 
 def _spread(local: Bools, values: Floats) -> Floats:
-    spread = np.full(len(local), np.nan)
+    spread = np.full(local.shape, np.nan)
     spread[local] = values
     return spread
 
@@ -110,18 +111,17 @@ def _within(run: Evidence, local: Bools, pairs: Bools, lower: Floats, upper: Flo
     broken = pairs & (excess > 0)
     if broken.any():
         suspects = np.flatnonzero(broken)[:1000]
-        t = -updates.eta[updates.owner[suspects]] * updates.regret[suspects]
-        broken[suspects] = excess[suspects] > _noise_of_phi(run, t)
+        t = -(updates.eta * updates.regret).flat[suspects]
+        broken.flat[suspects] = excess.flat[suspects] > _noise_of_phi(run, t)
     if broken.any():
-        at = broken.argmax()
-        step = updates.step[updates.update[updates.owner[at]]]
+        at = a, k, s = np.unravel_index(broken.argmax(), broken.shape)
+        least, most = (np.broadcast_to(bound, broken.shape)[at] for bound in (lower, upper))
         return Verdict.FAIL, (
-            f"At step {step:,}, {run.mdp.name_of(updates.pair[at])} has log π⁺/π = "
-            f"{updates.log_ratio[at]:.6g}, outside [{lower[at]:.6g}, {upper[at]:.6g}]."
+            f"At step {updates.step[k]:,}, {run.mdp.name_of(int(s * len(broken) + a))} has "
+            f"log π⁺/π = {updates.log_ratio[at]:.6g}, outside [{least:.6g}, {most:.6g}]."
         )
-    first = updates.step[updates.update[local.argmax()]]
-    live = ", over the live pairs" * updates.is_partial
-    return Verdict.PASS, f"Holds at each recorded update from step {first:,}, with ε = ‖e‖∞{live}."
+    first = updates.step[local.any(axis=1).argmax()]
+    return Verdict.PASS, f"Holds at each recorded update from step {first:,}, with ε = ‖e‖∞."
 
 
 def _noise_of_phi(run: Evidence, t: Floats) -> Floats:
@@ -132,17 +132,14 @@ def _noise_of_phi(run: Evidence, t: Floats) -> Floats:
 
 def _allowance(run: Evidence) -> Floats:
     updates = run.updates
-    largest = np.exp(updates.log_sup_gap[updates.update] - updates.log_scale)
+    largest = updates.error.max(axis=1, keepdims=True)
     return run.rounding(updates.log_scale) * updates.error + UNDERFLOW * np.maximum(largest, 1)
 
 
 def _where(run: Evidence, states: Bools) -> str:
-    updates, at = run.updates, states.argmax()
-    step, state = updates.step[updates.update[at]], run.mdp.states[updates.state[at]]
-    return f"at step {step:,}, in state {state}"
+    k, s = np.unravel_index(states.argmax(), states.shape)
+    return f"at step {run.updates.step[k]:,}, in state {run.mdp.states[int(s)]}"
 
 
 def _scope(run: Evidence) -> str:
-    return (
-        f"in {len(run.updates)} recorded updates" + ", over the live pairs" * run.updates.is_partial
-    )
+    return f"in {len(run.updates)} recorded updates"

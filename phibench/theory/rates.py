@@ -1,11 +1,15 @@
 """The asymptotic rate: Theorem 3.4 for a ϕ-update, and its own prediction for any other."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from phibench.model.arrays import Floats
 from phibench.model.methods.algorithm import Algorithm, Limit, Prediction
 from phibench.model.methods.phi import Phi
 from phibench.model.runs.outcome import Verdict
+from phibench.model.runs.stop import Status
+from phibench.model.runs.trace import FAINT_RATE, Trace
 from phibench.theory.assumptions import assumptions_of
 from phibench.theory.evidence import Evidence, Judgement, scientific
 from phibench.theory.limits import CLOSE, SAME_REGRET
@@ -37,27 +41,30 @@ def predict(algorithm: Algorithm, limit: Limit, eta: Floats) -> Prediction:
 
 def prediction_for(run: Evidence) -> Prediction:
     """Empty where the step size has no limit, or no action is worse than another."""
-    phi = run.algorithm.phi
+    phi = run.rule.algorithm.phi
     has_theory = not run.assumptions.broken("I", "II") if phi else run.is_constant
-    if not (has_theory and run.is_exact) or run.schedule.limit is not None or np.isnan(run.delta):
+    has_limit = run.rule.schedule.limit not in (0, np.inf) and run.trace.status != Status.NEVER_ENDS
+    if not (has_theory and has_limit and run.is_exact) or np.isnan(run.delta):
         return Prediction()
     visitation = np.empty(0) if phi else run.visitation
     limit = Limit(-run.optimum.regret, visitation, run.delta, run.mdp.gamma)
-    return predict(run.algorithm, limit, run.eta_at(-1))
+    return predict(run.rule.algorithm, limit, run.eta_at(-1))
 
 
 def predicted_log_rate(run: Evidence) -> float:
-    """The slowest of the non-optimal pairs' rates; NaN if none is predicted."""
+    """The slowest of the non-optimal pairs' rates; NaN if none is predicted.
+
+    With γ = 1 no theorem gives it, and it is the formula's whatever μ is.
+    """
     rates = run.once(prediction_for).log_rate
-    if rates is None or not run.mdp.mu.all():
+    if rates is None or not (run.mdp.mu.all() or run.mdp.gamma == 1):
         return np.nan
     return float(np.fmax.reduce(np.asarray(rates)[run.optimum.regret > 0]))
 
 
 def exact_rate(run: Evidence) -> Judgement:
     """gap⁺/gap → ϕ(−ηΔ)/ϕ(0) (Theorem 3.4; with varying steps, Theorem H.4)."""
-    rows = run.trace.snapshots.row
-    earlier = max(int(np.searchsorted(run.trace.step[rows], 0.9 * run.trace.steps)) - 1, 0)
+    earlier = max(int(np.searchsorted(run.trace.snapshots.step, 0.9 * run.trace.steps)) - 1, 0)
     if not np.allclose(run.eta_at(earlier), run.eta_at(-1), rtol=CLOSE, atol=0):
         return Verdict.INCONCLUSIVE, "The step sizes are still changing. Run until they settle."
     reach = run.eta_at(-1).max() * _previous_error(run)
@@ -73,7 +80,7 @@ def own_prediction(run: Evidence) -> Judgement:
         return _slope(run, prediction.slope)
     if prediction.log_rate is None:
         return Verdict.NOT_APPLICABLE, "The algorithm predicts no rate."
-    return _linear_rate(run, 8 * run.eta * _previous_error(run) / (1 - run.mdp.gamma))
+    return _linear_rate(run, 8 * run.rule.eta * _previous_error(run) / (1 - run.mdp.gamma))
 
 
 def _previous_error(run: Evidence) -> float:
@@ -86,7 +93,9 @@ def _linear_rate(run: Evidence, disturbance: float) -> Judgement:
     predicted, measured = predicted_log_rate(run), run.trace.log_rate[-1]
     if not predicted < 0:
         return Verdict.INCONCLUSIVE, "No contraction is predicted at this step size. Use another."
-    if 2e-13 / (1 - run.mdp.gamma) + 1e-15 * abs(run.log_sup_gap[-1]) > CLOSE * -predicted:
+    is_summed = run.rule.algorithm.ratio is not None and -predicted < FAINT_RATE
+    subtracting = 2e-13 / (1 - run.mdp.gamma) + 1e-15 * abs(run.log_sup_gap[-1])
+    if (1e-15 if is_summed else subtracting) > CLOSE * -predicted:
         return Verdict.INCONCLUSIVE, (
             f"A log-rate of {predicted:.3g} is lost in rounding. Use a larger step."
         )
@@ -125,16 +134,25 @@ def _finite(run: Evidence) -> Judgement:
     return Verdict.INCONCLUSIVE, "Not exactly optimal yet. Run for more steps."
 
 
+def loglog_slope(trace: Trace, start: float = 0.5, end: float = 1.0) -> float:
+    """Of the gap against the step, between these shares of the run; NaN if it is too short."""
+    first, last = np.searchsorted(trace.step, np.multiply([start, end], trace.steps), "right") - 1
+    if not 0 < first < last:
+        return np.nan
+    fall = trace.log10_gap[last] - trace.log10_gap[first]
+    return float(fall / np.log10(trace.step[last] / trace.step[first]))
+
+
 def _slope(run: Evidence, predicted: float) -> Judgement:
     """A plateau bends the curve for a long while, so only a long straight stretch can fail."""
-    trace = run.trace
-    if trace.steps < 100 or not run.log_sup_gap[-1] < np.log(run.delta):
-        return Verdict.INCONCLUSIVE, "The slope shows once ‖e‖∞ < Δ. Run for more steps."
-    ends = np.log10(trace.steps) - np.array([2.0, 1.0, 0.3, 0.0])
-    slopes = np.diff(np.interp(ends, np.log10(trace.step[1:]), trace.log10_gap[1:])) / np.diff(ends)
+    if run.trace.steps < 100:
+        return Verdict.INCONCLUSIVE, "The slope needs 100 steps or more. Run for more steps."
+    slopes = np.array([loglog_slope(run.trace, *span) for span in pairwise([0.01, 0.1, 0.5, 1])])
     detail = f"Measured log-log slope {slopes[-1]:.3f}, predicted {predicted:.3f}."
-    if abs(slopes[-1] / predicted - 1) <= SLOPE_TOLERANCE:
+    agrees = np.abs(slopes / predicted - 1) <= SLOPE_TOLERANCE
+    is_past_plateaus = run.log_sup_gap[-1] < np.log(run.delta)  # never, where μ misses a state
+    if agrees[-1] and (is_past_plateaus or agrees[-2]):
         return Verdict.PASS, detail
-    if slopes[-1] < -0.25 and np.ptp(slopes) < 0.01 * -slopes[-1]:
+    if is_past_plateaus and slopes[-1] < -0.25 and np.ptp(slopes) < 0.01 * -slopes[-1]:
         return Verdict.FAIL, f"{detail} It has been straight for two decades of steps."
-    return Verdict.INCONCLUSIVE, f"{detail} The curve is still bending. Run for more steps."
+    return Verdict.INCONCLUSIVE, f"{detail} The curve may still bend. Run for more steps."

@@ -1,11 +1,11 @@
-"""Every recorded update k → k + 1 of a run, as flat arrays, for the statements about one step."""
+"""Every recorded update k → k + 1 of a run, for the statements about one step."""
 
 from functools import cached_property
 
 import numpy as np
 
-from phibench.engine.optimum import optimum_of
-from phibench.model.arrays import Bools, Floats, Ints
+from phibench.engine.optimum.solution import optimum_of
+from phibench.model.arrays import Bools, Floats
 from phibench.model.mdps.mdp import MDP
 from phibench.model.methods.phi import Phi
 from phibench.model.runs.trace import Trace
@@ -15,109 +15,95 @@ LARGEST_REACH = 1e6  # of η·e(s); beyond it, the rounding of ηA is more than 
 
 
 class Updates:
-    """Arrays run over updates, over their *states* (one entry for each state live in an update),
-    or over their *pairs*. Errors and advantages called *scaled* are in units of exp(log_scale)."""
+    """Arrays have shape (K, S), or (A, K, S): NumPy is slow to sum over a short last axis.
+
+    Errors and advantages called *scaled* are in units of exp(log_scale).
+    """
 
     def __init__(self, mdp: MDP, trace: Trace, phi: Phi | None) -> None:
-        shots, self._phi = trace.snapshots, phi
-        pairs, states = np.diff(shots.first_pair), np.diff(shots.first_state)
-        # Two snapshots of different sizes have a shrinking between them.
-        is_before = (np.diff(trace.step[shots.row]) == 1) & (np.diff(pairs) == 0)
-        before, after = np.append(is_before, False), np.append(False, is_before)
-        pair_before, pair_after = np.repeat(before, pairs), np.repeat(after, pairs)
-        state_before, state_after = np.repeat(before, states), np.repeat(after, states)
-
-        self.step = trace.step[shots.row[before]]
-        self.log_sup_gap = trace.log10_sup_gap[shots.row[before]] * np.log(10)
-        self.next_log_sup_gap = trace.log10_sup_gap[shots.row[after]] * np.log(10)
-        self.is_partial = bool((pairs[before] < pairs[0]).any())
-        self.first_state = np.cumsum(states[before]) - states[before]
-
-        self.update = np.repeat(np.arange(len(self.step)), states[before])
-        self.log_scale = shots.log_scale[before][self.update]
-        self.eta = shots.eta[state_before]
-        self.error = shots.error[state_before]
-        rescaling = np.exp(shots.log_scale[after] - shots.log_scale[before])
-        self.next_error = shots.error[state_after] * rescaling[self.update]
-
-        self.pair = shots.pair[pair_before]
-        state = self.pair // mdp.shape[1]
-        is_first = np.diff(state, prepend=-1) != 0
-        is_first[np.cumsum(pairs[before]) - pairs[before]] = True
-        self.first_pair = np.flatnonzero(is_first)
-        self.owner = np.cumsum(is_first) - 1
-        self.state = state[self.first_pair]
-        self.regret = optimum_of(mdp).regret.ravel()[self.pair]
-        self.shift = shots.shift[pair_before]
-        self.log_policy = shots.log_policy[pair_before]
-        self.next_log_policy = shots.log_policy[pair_after]
+        self._shots, self._phi = trace.snapshots, phi
+        shots = trace.snapshots
+        self.step, self.log_scale = shots.step[:-1], shots.log_scale[:-1, None]
+        self.eta, self.error = shots.eta[:-1], shots.error[:-1]
+        self.next_error = shots.next_error * np.exp(shots.next_log_scale[:, None] - self.log_scale)
+        self.log_sup_gap = np.log(self.error.max(axis=1)) + self.log_scale[:, 0]
+        self.next_log_sup_gap = trace.log10_sup_gap[shots.next_row] * np.log(10)
+        self.regret = _by_action(optimum_of(mdp).regret[None])
+        self.available = _by_action(mdp.available[None])
 
     def __len__(self) -> int:
         return len(self.step)
 
-    def total(self, per_pair: Floats) -> Floats:
-        return np.asarray(np.bincount(self.owner, per_pair, len(self.state)), float)
+    @cached_property
+    def log_policy(self) -> Floats:
+        return _by_action(self._shots.log_policy[:-1])
 
-    def largest(self, per_pair: Floats) -> Floats:
-        result = np.full(len(self.state), -np.inf)
-        np.maximum.at(result, self.owner, per_pair)
-        return result
+    @cached_property
+    def next_log_policy(self) -> Floats:
+        return _by_action(self._shots.next_log_policy)
+
+    @cached_property
+    def shift(self) -> Floats:
+        return _by_action(self._shots.shift[:-1])
 
     @cached_property
     def log_ratio(self) -> Floats:
-        """log π⁺/π, per pair."""
+        """log π⁺/π; NaN where both are 0."""
         return self.next_log_policy - self.log_policy
 
     @cached_property
     def scaled_advantage(self) -> Floats:
-        unit = np.exp(np.minimum(-self.log_scale, 700))
-        return self.shift - self.regret * unit[self.owner]
+        """−inf for unavailable actions."""
+        regret = np.where(self.available, self.regret, np.inf)
+        return self.shift - regret * np.exp(np.minimum(-self.log_scale, 700))
 
     @cached_property
     def best_advantage(self) -> Floats:
         """max_a A(s, a), scaled."""
-        return self.largest(self.scaled_advantage)
+        return self.scaled_advantage.max(axis=0)
 
     @cached_property
     def improvement(self) -> Floats:
         """Σ_a π⁺·A, scaled."""
-        gained = _exp(self.next_log_policy) * self.shift
-        lost = _exp(self.next_log_policy - self.log_scale[self.owner]) * self.regret
-        return self.total(gained - lost)
+        policy = _exp(self.next_log_policy)
+        scaled = _exp(self.next_log_policy - self.log_scale) if self.log_scale.any() else policy
+        return (policy * self.shift - scaled * self.regret).sum(axis=0)
 
     @cached_property
     def log_d(self) -> Floats:
         """log of π(greedy)·(Δ_ϕ − 1), as in Lemma 3.2; +inf where all of a state's actions tie."""
         assert self._phi is not None
-        advantage = np.exp(self.log_scale)[self.owner] * self.shift - self.regret
-        log_phi = self._phi.log(self.eta[self.owner] * advantage)
-        is_greedy = self.scaled_advantage >= (self.best_advantage - TIE * self.error)[self.owner]
-        log_mass, log_mean = self._by_side(is_greedy, log_phi)
-        excess = np.maximum(log_mean[:, 1] - log_mean[:, 0], 0)
-        log_d = log_mass[:, 1] + excess + np.log(-np.expm1(-excess))
+        log_phi = self._phi.log(self.eta * _by_action(self._shots.advantage[:-1]))
+        is_greedy = self.scaled_advantage >= self.best_advantage - TIE * self.error
+        log_greedy, log_phi_greedy = self._mass_and_mean(is_greedy, log_phi)
+        log_others, log_phi_others = self._mass_and_mean(~is_greedy, log_phi)
+        excess = np.maximum(log_phi_greedy - log_phi_others, 0)
+        log_d = log_greedy + excess + np.log(-np.expm1(-excess))
         # Where rounding decides ϕ's argument, nothing more than D ≥ 0 is known.
         log_d[self.eta * np.exp(self.log_scale) * self.error > LARGEST_REACH] = -np.inf
-        return np.where(log_mass[:, 0] > -np.inf, log_d, np.inf)
+        return np.where(log_others > -np.inf, log_d, np.inf)
 
     @cached_property
     def least_log_d(self) -> Floats:
         """log D_t, per update."""
-        return np.minimum.reduceat(self.log_d, self.first_state)
+        return self.log_d.min(axis=1)
 
-    def _by_side(self, is_greedy: Bools, log_phi: Floats) -> tuple[Floats, Floats]:
-        """log π and log E ϕ of the other actions (column 0) and the greedy ones (column 1)."""
-        group, groups = 2 * self.owner + is_greedy, 2 * len(self.state)
-        log_mass = _log_sums(self.log_policy, group, groups)
-        log_mean = _log_sums(self.log_policy - log_mass[group] + log_phi, group, groups)
-        return log_mass.reshape(-1, 2), log_mean.reshape(-1, 2)
+    def _mass_and_mean(self, among: Bools, log_phi: Floats) -> tuple[Floats, Floats]:
+        """log π of these actions, and the log of their mean ϕ."""
+        log_policy = np.where(among, self.log_policy, -np.inf)
+        log_mass = _log_sum(log_policy)
+        return log_mass, _log_sum(log_policy - log_mass + log_phi)
+
+
+def _by_action(tables: np.ndarray) -> np.ndarray:
+    return np.ascontiguousarray(np.moveaxis(tables, 2, 0))
 
 
 def _exp(x: Floats) -> Floats:
     """Finite, and clear of the slow subnormal numbers."""
-    return np.exp(np.minimum(np.maximum(x, -600.0), 600.0))
+    return np.exp(np.clip(x, -600.0, 600.0))
 
 
-def _log_sums(logs: Floats, group: Ints, groups: int) -> Floats:
-    top = np.full(groups, -np.inf)
-    np.maximum.at(top, group, logs)
-    return top + np.log(np.bincount(group, _exp(logs - top[group]), groups))
+def _log_sum(logs: Floats) -> Floats:
+    top = logs.max(axis=0)
+    return np.where(top > -np.inf, top + np.log(_exp(logs - top).sum(axis=0)), top)

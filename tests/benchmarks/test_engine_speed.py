@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from phibench import Phi, environment, solve
-from phibench.engine.optimum import optimum_of
+from phibench.engine.optimum.solution import optimum_of
 from tests.benchmarks import peers
 
 pytestmark = [pytest.mark.speed, pytest.mark.usefixtures("one_core")]

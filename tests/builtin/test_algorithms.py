@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from phibench import environment, solve
-from phibench.engine.optimum import optimum_of
+from phibench.engine.optimum.solution import optimum_of
 from tests.models import mdps
 
 

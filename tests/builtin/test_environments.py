@@ -3,7 +3,7 @@ import pytest
 from quantecon.markov import DiscreteDP
 
 from phibench import InputError, environment
-from phibench.engine.optimum import optimum_of
+from phibench.engine.optimum.solution import optimum_of
 from phibench.registry.catalogue import installed
 from tests.model.values import optimal_values
 

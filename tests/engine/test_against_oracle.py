@@ -4,34 +4,20 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from phibench import MDP, environment, solve
-from phibench.engine import driver
 from tests import oracle
 from tests.models import mdps, skewed_policy
 
 
-@pytest.fixture
-def eager(monkeypatch):
-    """Shrink whenever it is allowed, even where that does not pay."""
-    monkeypatch.setattr(driver._Run, "next_pause", lambda run: run.step + 2)
-    monkeypatch.setattr(driver, "REBUILD_STEPS", 0)
-    monkeypatch.setattr(driver, "REBUILD_SECONDS", 0)
-
-
 def assert_agrees(mdp, method, eta, steps, schedule="constant", policy=None):
-    """With and without shrinking. Return whether the run did shrink."""
-    options = {"steps": steps, "schedule": schedule, "initial_policy": policy}
-    traces = [solve(mdp, method, eta, shrink=flag, **options) for flag in (False, True)]
-    digits = 50 - int(np.nan_to_num(traces[0].log10_gap, neginf=0).min())
-    gap, sup_gap, last = oracle.log10_gaps(
-        mdp, method, eta, traces[0].steps, schedule, policy, digits
-    )
-    for trace in traces:
-        for found, exact in ((trace.log10_gap, gap), (trace.log10_sup_gap, sup_gap)):
-            exact = np.where(exact < 25 - digits, -np.inf, exact)[trace.step]
-            np.testing.assert_allclose(found, exact, atol=1e-9, rtol=0)
-        np.testing.assert_allclose(trace.policy, last, atol=1e-10)
-    sizes = np.diff(traces[1].snapshots.first_pair)
-    return sizes[-1] < sizes[0]
+    trace = solve(mdp, method, eta, steps=steps, schedule=schedule, initial_policy=policy)
+    assert (trace.status, trace.steps) == ("max_steps", steps), trace.message
+    digits = 50 - int(np.nan_to_num(trace.log10_gap, neginf=0).min())
+    gap, sup_gap, last = oracle.log10_gaps(mdp, method, eta, steps, schedule, policy, digits)
+    for found, exact in ((trace.log10_gap, gap), (trace.log10_sup_gap, sup_gap)):
+        exact = np.where(exact < 25 - digits, -np.inf, exact)[trace.step]
+        np.testing.assert_allclose(found, exact, atol=1e-9, rtol=0)
+    np.testing.assert_allclose(trace.policy, last, atol=1e-10)
+    return trace
 
 
 @settings(max_examples=60)
@@ -41,8 +27,8 @@ def assert_agrees(mdp, method, eta, steps, schedule="constant", policy=None):
     st.sampled_from(list(oracle.SCHEDULES)),
     st.booleans(),
 )
-def test_phi_updates(eager, mdp, phi, schedule, skewed):
-    eta = 0.1 if phi in ("tan", "poly") else 8
+def test_phi_updates(mdp, phi, schedule, skewed):
+    eta = 0.3 * (1 - mdp.gamma) ** 2 if phi in ("tan", "poly") else 8  # inside their domains
     assert_agrees(mdp, phi, eta, 40, schedule, skewed_policy(mdp, 0) if skewed else None)
 
 
@@ -56,12 +42,20 @@ def test_baselines(mdp, baseline, schedule):
     assert_agrees(mdp, baseline, 0.02, 30, schedule)
 
 
-@pytest.mark.parametrize("schedule", ["constant", "geometric(1.01)"])
-def test_a_run_that_shrinks(eager, schedule):
-    assert assert_agrees(environment("random", states=10, actions=3), "sigmoid", 20, 40, schedule)
+@pytest.mark.parametrize(("method", "eta"), [("sigmoid", 0.3), ("softmax_pg", 0.3)])
+def test_a_run_that_leaps(method, eta):
+    trace = assert_agrees(environment("random", states=3, actions=3), method, eta, 400)
+    assert trace.evaluations < 300
 
 
-def test_the_slowest_action_is_kept_when_it_is_crushed_early(eager):
+@pytest.mark.parametrize("offset", [0, -1])
+@pytest.mark.parametrize(("method", "eta"), [("exp", 1e8), ("softmax_pg", 1e9)])
+def test_a_plateau_at_any_level(method, eta, offset):
+    chain = environment("chain", horizon=15, gamma=0.875)
+    assert_agrees(MDP(chain.P, chain.r + offset, chain.gamma, chain.mu), method, eta, 1)
+
+
+def test_the_slowest_action_is_kept_when_it_is_crushed_early():
     assert_agrees(MDP(np.ones((3, 1)), [[1, 0.9, 0]], 0), "exp", 5, 80, policy=[[0.5, 1e-60, 0.5]])
 
 
@@ -80,6 +74,6 @@ def test_a_discount_near_one_with_a_large_offset():
 
 def test_millions_of_steps_do_not_drift():
     steps, eta = 5_000_000, 1e-4
-    trace = solve(environment("bandit"), "exp", eta, steps=steps)
+    trace = solve(environment("bandit"), "exp", eta, steps=steps, leap=False)
     assert trace.log10_gap[-1] == pytest.approx(-steps * eta / np.log(10), abs=1e-9)
     assert len(trace.step) < 600

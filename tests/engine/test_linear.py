@@ -3,13 +3,14 @@
 import numpy as np
 import pytest
 from scipy import sparse
+from scipy.sparse.linalg import spsolve
 
 from phibench import MDP, environment, solve
 from phibench.engine.linear import solver
 from phibench.engine.linear.pattern import lu_pattern
-from phibench.engine.linear.solver import Solver, pattern_of, system_for
-from phibench.engine.optimum import first_pairs, optimum_of
-from phibench.model.mdps import mdp as mdp_module
+from phibench.engine.linear.solver import Solver, dynamics_of
+from phibench.engine.optimum.solution import optimum_of
+from phibench.model.mdps import rows as mdp_module
 
 MODELS = {
     "garnet": lambda: environment("garnet", states=60, actions=3, branching=3, gamma=0.95),
@@ -28,10 +29,9 @@ def in_form(form, mdp, monkeypatch, mu=None):
         solver, "lu_pattern", (lambda *_: None) if form == "Iterative" else lu_pattern
     )
     model = MDP(sparse.csr_array(mdp.transitions), mdp.r, mdp.gamma, mu)
-    rows, first = model.transitions, first_pairs(model)
-    system = system_for(rows, model.gamma, first, pattern_of(rows, first))
-    assert type(system).__name__ == form
-    return model, system
+    assert (dynamics_of(model).pattern is not None) == (form == "Factored")
+    assert sparse.issparse(model.transitions) == (form != "Dense")
+    return model
 
 
 @pytest.mark.parametrize("single_start", [False, True])
@@ -40,7 +40,7 @@ def test_forms_agree_down_to_tiny_gaps(name, single_start, monkeypatch):
     mdp = MODELS[name]()
     mu, traces = np.eye(mdp.shape[0])[0] if single_start else None, []
     for form in ("Dense", "Factored", "Iterative"):
-        model, _ = in_form(form, mdp, monkeypatch, mu)
+        model = in_form(form, mdp, monkeypatch, mu)
         traces.append(solve(model, "exp", 1 / optimum_of(model).delta, log10_gap=-300, steps=900))
     for trace in traces[1:]:
         assert trace.log10_gap[-1] < -100
@@ -52,7 +52,7 @@ def test_forms_agree_down_to_tiny_gaps(name, single_start, monkeypatch):
 def test_each_entry_is_accurate_however_small(form, transposed, monkeypatch):
     length = 150
     line = MDP(sparse.eye_array(length, k=1), np.zeros(length), 0.1)  # its last state absorbs
-    system = Solver(in_form(form, line, monkeypatch)[1])
+    system = Solver(in_form(form, line, monkeypatch))
     system.set_policy(np.ones(length))
     x = system.solve(np.eye(length)[0 if transposed else -2], transposed)[:-1]
     powers = 0.1 ** np.arange(length - 1)
@@ -62,5 +62,19 @@ def test_each_entry_is_accurate_however_small(form, transposed, monkeypatch):
 def test_a_large_sparse_model_stays_sparse():
     mdp = environment("garnet", states=20_000)
     assert sparse.issparse(mdp.transitions)
-    assert optimum_of(mdp).pattern is None
+    assert dynamics_of(mdp).pattern is None
     assert (np.diff(solve(mdp, "npg", steps=3).log10_gap) < 0).all()
+
+
+@pytest.mark.parametrize("transposed", [False, True])
+def test_a_large_slippery_grid_is_factored_in_blocks(transposed):
+    mdp = environment("grid_world", size=70, slip=0.2, gamma=0.999)
+    pattern, rng = dynamics_of(mdp).pattern, np.random.default_rng(0)
+    assert (pattern.last_alike - np.arange(4900)).max() > 50
+    policy, b = rng.dirichlet(np.ones(5), 4900), rng.random(4900)
+    mixture = sparse.csr_array((policy.ravel(), np.arange(24500), np.arange(4901) * 5))
+    matrix = sparse.eye_array(4900) - mdp.gamma * mixture @ mdp.transitions
+    system = Solver(mdp)
+    system.set_policy(policy)
+    expected = spsolve(sparse.csc_array(matrix.T if transposed else matrix), b)
+    np.testing.assert_allclose(system.solve(b, transposed), expected, rtol=1e-11)

@@ -3,7 +3,7 @@
 import pytest
 
 from phibench import environment, solve
-from phibench.engine.optimum import optimum_of
+from phibench.engine.optimum.solution import optimum_of
 
 GAPS = [
     ("exp", "constant", 1, {1: -0.004267260098, 10: -1.022343313226, 1000: -11.101448390338}),
@@ -99,3 +99,36 @@ def test_figure_3(seed, v_star, delta, steps):
     assert mdp.mu @ optimum_of(mdp).value == pytest.approx(v_star, abs=5e-12)
     assert optimum_of(mdp).delta == pytest.approx(delta, rel=3e-9)
     assert solve(mdp, "exp", 1, gap=1e-16).steps == steps
+
+
+@pytest.mark.parametrize(
+    ("env", "method", "eta", "steps", "log10_gap"),
+    [
+        ("random", "softmax_pg", 1, 1e6, -4.3456431988),
+        ("random", "softmax_pg", 1, 1e9, -7.3467962908),
+        ("random", "softmax_pg", 1, 1e12, -10.3467910763),
+        ("random", "softmax_pg", 1, 1e15, -13.3467885473),
+        ("random", "escort_pg", 0.1, 1e12, -18.9401157199),
+        ("random", "sigmoid", 1e-6, 273_584_000_000, -39.9945492978),
+        ("random", "1/(1 + exp(-t))", 1e-6, 273_584_000_000, -39.9945492978),
+        ("chain", "softmax_pg", 1, 2e7, -5.8617351116),
+        ("chain", "softmax_pg", 1, 1e8, -6.7825205957),
+        ("chain", "softmax_pg", 1, 1e12, -10.8239047932),
+        ("chain(horizon=30)", "softmax_pg", 1, 1e15, -13.6477446773),
+        ("river_swim", "softmax_pg", 1, 1e12, -11.8292631039),
+        ("grid_world", "softmax_pg", 1, 1e12, -10.6946486774),
+        ("chain(horizon=40)", "exp", 1e15, 1, 1.1677137630),
+        ("chain(horizon=60)", "exp", 1e30, 1, -168.7195688863),
+    ],
+)
+def test_long_runs_and_plateaus(env, method, eta, steps, log10_gap):
+    trace = solve(env, method, eta, steps=steps)
+    assert trace.steps == steps
+    assert trace.log10_gap[-1] == pytest.approx(log10_gap, abs=1e-9)
+    assert trace.evaluations < 10_000
+
+
+@pytest.mark.parametrize("horizon", [20, 200])
+def test_policy_iteration_crosses_a_plateau_in_one_step(horizon):
+    trace = solve(f"chain({horizon})", "policy_iteration", gap=1e-16)
+    assert (trace.steps, trace.gap) == (1, 0)

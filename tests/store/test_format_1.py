@@ -36,7 +36,7 @@ def test_every_exported_cell_is_there(results):
             if pd.api.types.is_numeric_dtype(found):
                 np.testing.assert_allclose(found.astype(float), expected, rtol=1e-12)
             else:
-                assert found.fillna("").tolist() == expected.fillna("").tolist()
+                assert found.fillna("").tolist() == expected.astype(object).fillna("").tolist()
 
 
 def test_the_policies_are_there(results):

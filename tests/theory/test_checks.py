@@ -5,23 +5,24 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from phibench import Algorithm, Prediction, environment, solve
+from phibench import Algorithm, Prediction, Schedule, environment, solve
 from phibench.api.single import _algorithm, _resolved
-from phibench.engine.optimum import optimum_of
+from phibench.engine.optimum.solution import optimum_of
+from phibench.engine.rule import Rule
+from phibench.model.runs.stop import Stop
 from phibench.theory.checks import STATEMENTS, check_run
 from phibench.theory.evidence import Evidence
 from phibench.theory.forecast import forecast_steps
 from phibench.theory.one_step import log_contraction
+from phibench.theory.rates import loglog_slope
 from tests.models import awkward_mdp, mdps, skewed_policy
 
 MODEL = environment("random", states=6, actions=3, gamma=0.8, seed=1)
 
 
 def evidence(mdp, method, eta, schedule="constant", **options):
-    algorithm, schedule = _algorithm(method), _resolved(schedule, "schedule", 0)
-    return Evidence(
-        mdp, algorithm, eta, solve(mdp, algorithm, eta, schedule=schedule, **options), schedule
-    )
+    rule = Rule(_algorithm(method), eta, _resolved(schedule, "schedule", 0))
+    return Evidence(mdp, rule, solve(mdp, rule.algorithm, eta, schedule=rule.schedule, **options))
 
 
 def verdicts(run):
@@ -87,7 +88,7 @@ def test_a_step_so_large_that_rounding_decides_is_no_failure():
 
 def posing_as_npg(update, mdp=MODEL, steps=3000):
     """The run of another update, presented as NPG's at η = 1."""
-    return Evidence(mdp, _algorithm("npg"), 1.0, solve(mdp, Algorithm(update), steps=steps))
+    return Evidence(mdp, Rule(_algorithm("npg"), 1.0), solve(mdp, Algorithm(update), steps=steps))
 
 
 def downhill(it, eta):
@@ -212,8 +213,11 @@ def test_the_rate_under_a_step_that_varies_by_state():
 def test_baselines_are_held_to_their_own_prediction(method, eta, wrong):
     run = evidence(BANDIT, method, eta, gap=1e-100, steps=1_000_000)
     assert verdicts(run)["own_prediction"] == "pass"
-    boastful = replace(run.algorithm, prediction=lambda limit, eta: wrong)
-    assert verdicts(replace(run, algorithm=boastful))["own_prediction"] == "fail"
+    boastful = replace(run.rule.algorithm, prediction=lambda limit, eta: wrong)
+    assert (
+        verdicts(replace(run, rule=replace(run.rule, algorithm=boastful)))["own_prediction"]
+        == "fail"
+    )
 
 
 @pytest.mark.parametrize("id", ["Taxi-v4", "FrozenLake8x8-v1"])
@@ -225,12 +229,42 @@ def test_models_full_of_ties_reach_tiny_gaps_with_no_failure(id, uniform):
     assert "fail" not in verdicts(run).values()
 
 
-@pytest.mark.parametrize(
-    ("method", "eta", "schedule"),
-    [("exp", 1, "constant"), ("tan", 0.1, "visitation"), ("hadamard_pg", 0.05, "constant")],
-)
-def test_the_forecast_is_close(method, eta, schedule):
-    run = evidence(MODEL, method, eta, schedule, gap=1e-40)
-    assert forecast_steps(MODEL, run.algorithm, eta, -40, run.schedule) == pytest.approx(
-        run.trace.steps, rel=0.05
-    )
+def test_the_forecast_is_right_where_the_start_is_slow():
+    mdp, rule = environment("chain", horizon=12), Rule(_algorithm("hadamard_pg"), 0.01)
+    steps = solve(mdp, rule.algorithm, 0.01, gap=1e-16, leap=False).steps
+    assert forecast_steps(mdp, rule, Stop.at(gap=1e-16)) == steps > 10_000
+    assert forecast_steps(mdp, rule, Stop.at(gap=1e-16, steps=steps - 1)) == np.inf
+
+
+def test_no_forecast_is_made_where_it_would_cost_as_much_as_the_run():
+    slow = Rule(Algorithm(timid), 1)
+    assert np.isnan(forecast_steps(MODEL, slow, Stop.at(gap=1e-16)))
+
+
+@pytest.mark.parametrize("seed", [1277, *range(12)])
+def test_a_huge_step_from_a_random_policy_is_no_failure(seed):
+    mdp = environment("deep_sea", size=6, gamma=0.5).with_mu(None)
+    run = evidence(mdp, "exp_power(5, 3)", 1e4, steps=30, initial_policy="random", seed=seed)
+    assert "fail" not in verdicts(run).values()
+
+
+def test_a_schedule_with_a_finite_limit_is_bounded():
+    warming = Schedule(lambda it: min(1.0, (it.step + 1) / 10), limit=1.0)
+    assert verdicts(evidence(MODEL, "exp", 1, warming, gap=1e-100))["exact_rate"] == "pass"
+
+
+def test_a_run_that_left_the_domain_is_not_told_to_run_further():
+    run = evidence(environment("bandit"), "poly", 0.6, gap=1e-10)
+    advice = {check.detail for check in check_run(run) if check.verdict == "inconclusive"}
+    assert advice == {"The run left ϕ's domain at step 1, too early to tell. Use a smaller step."}
+
+
+@pytest.mark.parametrize(("method", "slope"), [("softmax_pg", -1), ("escort_pg", -2)])
+def test_the_slope_is_measured_from_a_single_start_state(method, slope):
+    run = evidence(environment("chain", horizon=5), method, 0.1, steps=10**10)
+    assert verdicts(run)["own_prediction"] == "pass"
+    assert loglog_slope(run.trace) == pytest.approx(slope, abs=1e-3)
+
+
+def test_the_rate_is_checked_at_a_step_so_small_that_gaps_cannot_be_subtracted():
+    assert verdicts(evidence(MODEL, "sigmoid", 1e-8, gap=1e-60))["exact_rate"] == "pass"

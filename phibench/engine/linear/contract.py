@@ -1,7 +1,7 @@
 """What the loop needs from a linear system. Each kind of system implements all of it.
 
-A system holds T = γP with one row per pair, the pairs of state s being `first[s]:first[s + 1]`.
-Vectors come from `lanes.padded`.
+A system holds T = γP with one row per pair, that of (s, a) being s·A + a. Vectors come from
+`lanes.padded`.
 """
 
 from typing import Any
@@ -21,7 +21,8 @@ def set_policy(system: Any, policy: Floats) -> None:
 def solve(system: Any, b: Floats, x: Floats, transposed: bool) -> None:
     """Solve (I − T_π)x = b, or its transpose, for b ≥ 0, starting from the guess in `x`.
 
-    Each entry is accurate relative to its own size, however small it is next to the others.
+    Each entry is accurate relative to its own size, however small it is next to the others. A
+    system that is singular, or nearly, gives NaN or a huge x.
     """
     raise NotImplementedError
 

@@ -2,14 +2,12 @@
 
 from typing import Any, NamedTuple
 
-import numba
 import numpy as np
-from numba.extending import register_jitable
 
 from phibench.engine.linear import contract
-from phibench.engine.native.jit import implements, kernel, routine
+from phibench.engine.native.jit import allocating, implements, kernel, routine, unsigned
 from phibench.engine.native.lanes import LANES, load, multiply_add, padded, splat, store, total
-from phibench.model.arrays import Floats, Ints, Matrix
+from phibench.model.arrays import Floats, Ints
 
 ALWAYS_INVERT_UP_TO = 8  # states
 SCALAR_UP_TO = 4  # states; summing a vector's lanes takes longer
@@ -19,38 +17,54 @@ _SPIKE = np.eye(2 * LANES + 1)[LANES].copy()
 
 
 class Dense(NamedTuple):
-    first: Ints
+    states: int
+    actions: int
+    horizon: float  # about how much the inverse magnifies a residual
     rows: Floats  # T
     mixed: Floats  # T_π
     inverse: Floats  # of I − T_π, for this policy or an earlier one
     residual: Floats
     correction: Floats
+    likely: Ints  # one state's pairs that have any probability
     wasted: Ints  # [refinements that a fresh inverse would have saved]; −1 while it is fresh
 
 
-def dense_system(rows: Floats, discount: float, first: Ints) -> Dense:
+def dense_rows(rows: Floats, discount: Floats) -> tuple[Floats, int, int]:
+    """T, padded, with its states and actions. `discount` has one factor for each column."""
     pairs, states = rows.shape
     discounted = padded(pairs, states)
     np.multiply(rows, discount, out=discounted[:pairs, :states])
-    matrices = padded(states, states), padded(states, states)
-    return Dense(first, discounted, *matrices, padded(states), padded(states), np.array([2**40]))
+    return discounted, states, pairs // states
 
 
-def keep_pairs(system: Dense, kept: Ints, first: Ints) -> Dense:
-    """The system for some of its pairs, in the same memory and with the same inverse."""
-    for start in range(0, len(kept), 64):
-        block = kept[start : start + 64]
-        system.rows[start : start + len(block)] = system.rows[block]
-    return system._replace(first=first)
+def dense_system(rows: Floats, states: int, actions: int, gamma: float) -> Dense:
+    return Dense(
+        states=states,
+        actions=actions,
+        horizon=states + 1 / max(1 - gamma, 1e-6),
+        rows=rows,
+        mixed=padded(states, states),
+        inverse=padded(states, states),
+        residual=padded(states),
+        correction=padded(states),
+        likely=np.zeros(actions, np.int64),
+        wasted=np.array([2**40]),
+    )
 
 
 @implements(contract.set_policy, Dense)
 def set_policy(system: Dense, policy: Floats) -> None:
-    states, width = len(system.first) - 1, system.rows.shape[1]
+    states, width, likely = system.states, system.rows.shape[1], system.likely
     for s in range(states):
-        begin, end = system.first[s], system.first[s + 1]
+        count = 0
+        for pair in range(s * system.actions, (s + 1) * system.actions):
+            likely[unsigned(count)] = pair
+            count += policy[unsigned(pair)] > 0
         for column in range(0, width, LANES):
-            mixed = _weighted_rows(system.rows, begin, end, policy, column, splat(0.0))
+            mixed = splat(0.0)
+            for at in range(count):
+                entries = load(system.rows, likely[at] * width + column)
+                mixed = multiply_add(splat(policy[unsigned(likely[at])]), entries, mixed)
             store(system.mixed, s * width + column, mixed)
     inversion_cost = min(states // 2, 48 + states // 32)  # in refinements
     if states <= ALWAYS_INVERT_UP_TO or system.wasted[0] > inversion_cost:
@@ -62,7 +76,7 @@ def set_policy(system: Dense, policy: Floats) -> None:
 
 @implements(contract.solve, Dense)
 def solve(system: Dense, b: Floats, x: Floats, transposed: bool) -> None:
-    states = len(system.first) - 1
+    states = system.states
     if system.wasted[0] >= 0:
         if _refine(system, b, x, transposed):
             return
@@ -81,16 +95,16 @@ def improve(system: Dense, residual: Floats, x: Floats) -> None:
 
 @implements(contract.expect, Dense)
 def expect(system: Dense, x: Floats, out: Floats) -> None:
-    states = len(system.first) - 1
+    states = system.states
     if states <= SCALAR_UP_TO:
-        _multiply_narrow(system.rows, system.first[states], x, out)
+        _multiply_narrow(system.rows, states * system.actions, x, out)
     else:
-        _multiply(system.rows, system.first[states], x, out, False)
+        _multiply(system.rows, states * system.actions, x, out, False)
 
 
 @routine
 def _refine(system: Dense, b: Floats, x: Floats, transposed: bool) -> bool:
-    states, residual = len(system.first) - 1, system.residual
+    states, residual = system.states, system.residual
     for refinements in range(MOST_REFINEMENTS):
         _multiply(system.mixed, states, x, residual, transposed)
         settled = True
@@ -100,13 +114,22 @@ def _refine(system: Dense, b: Floats, x: Floats, transposed: bool) -> bool:
         _correct(system, residual, x, transposed)
         if settled:
             system.wasted[0] += max(refinements - 1, 0)
-            return True
+            return _is_slight(system, x)
     return False
 
 
 @kernel
+def _is_slight(system: Dense, x: Floats) -> bool:
+    """An old inverse may still join a state whose error is tiny to others whose rounding is not."""
+    slight, allowed = True, contract.TOLERANCE * system.horizon
+    for s in range(len(x)):
+        slight &= abs(system.correction[s]) <= allowed * x[s] + contract.NEGLIGIBLE
+    return slight
+
+
+@kernel
 def _correct(system: Dense, residual: Floats, x: Floats, transposed: bool) -> None:
-    _multiply(system.inverse, len(system.first) - 1, residual, system.correction, transposed)
+    _multiply(system.inverse, system.states, residual, system.correction, transposed)
     for at in range(0, len(x), LANES):
         store(x, at, multiply_add(splat(1.0), load(system.correction, at), load(x, at)))
 
@@ -117,7 +140,7 @@ def _weighted_rows(
 ) -> Any:
     for row in range(begin, end):
         entries = load(matrix, row * matrix.shape[1] + column)
-        start = multiply_add(splat(weights[np.uint64(row)]), entries, start)
+        start = multiply_add(splat(weights[unsigned(row)]), entries, start)
     return start
 
 
@@ -187,18 +210,16 @@ def _unit(s: int, column: int) -> Any:
     return load(_SPIKE, min(max(LANES + column - s, 0), LANES + 1))
 
 
-@register_jitable
-def resolvent(mixed: Floats) -> Matrix:
-    """(I − T)⁻¹. The transpose is diagonally dominant by columns, so LAPACK swaps no rows."""
+@allocating
+def _invert_large(mixed: Floats, inverse: Floats) -> None:
+    """The transpose is diagonally dominant by columns, so LAPACK swaps no rows."""
     matrix = -mixed
     for s in range(len(matrix)):
         matrix[s, s] += 1.0
-    return np.linalg.inv(matrix.T).T
-
-
-@numba.njit(_nrt=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
-def _invert_large(mixed: Floats, inverse: Floats) -> None:
-    result = resolvent(mixed)
+    try:
+        result = np.linalg.inv(matrix.T).T
+    except Exception:  # it is singular
+        result = np.full(matrix.shape, np.nan)
     for s in range(len(mixed)):
         for other in range(len(mixed)):
             inverse[s, other] = result[s, other]

@@ -15,11 +15,12 @@ from phibench.engine.linear.krylov import (
     blank_approximation,
     fill_approximation,
 )
-from phibench.engine.linear.rows import SparseRows, add_residual, multiply, row_times
-from phibench.engine.native.jit import implements, routine
+from phibench.engine.linear.rows import SparseRows, add_residual, multiply, pairs_of, row_times
+from phibench.engine.native.jit import implements, routine, unsigned
 from phibench.model.arrays import Floats
 
 MOST_CORRECTIONS = 100  # after which sweeps alone are sure to converge
+UNDISCOUNTED_SWEEPS = 2000  # without a discount they are not, and the solve gives up
 SINGLE_PRECISION_UP_TO = 0.999  # of the discount; nearer to 1, it would lose the slowest mode
 
 
@@ -29,14 +30,16 @@ class Iterative(NamedTuple):
     leave: Floats  # per state: 1 − T_π(s, s)
     swept: Floats
     approximation: Approximation
+    most_sweeps: int
 
 
 def iterative_system(rows: SparseRows, discount: float) -> Iterative:
-    pairs, states = len(rows.start) - 1, len(rows.first) - 1
+    pairs, states = len(rows.leak), len(rows.leak) // rows.actions
     approximation = blank_approximation(
         rows, np.float32 if discount <= SINGLE_PRECISION_UP_TO else np.float64
     )
-    return Iterative(rows, np.zeros(pairs), np.zeros(states), np.zeros(states), approximation)
+    most = UNDISCOUNTED_SWEEPS if discount == 1 else 2**62
+    return Iterative(rows, np.zeros(pairs), np.zeros(states), np.zeros(states), approximation, most)
 
 
 @implements(contract.set_policy, Iterative)
@@ -50,7 +53,7 @@ def set_policy(system: Iterative, policy: Floats) -> None:
 def solve(system: Iterative, b: Floats, x: Floats, transposed: bool) -> None:
     swept, leave, corrections = system.swept, system.leave, 0
     change, correction = system.approximation.vectors[0], system.approximation.vectors[1]
-    while True:
+    for _ in range(system.most_sweeps):
         _sweep(system, b, x, transposed)
         largest = excess = 0.0  # among the states that have not settled
         for s in range(len(swept)):
@@ -69,6 +72,8 @@ def solve(system: Iterative, b: Floats, x: Floats, transposed: bool) -> None:
             x[s] = max(x[s] + largest * correction[s], 0.0) if helps else swept[s]
         if largest == 0:
             return
+    for s in range(len(swept)):
+        x[s] = np.nan
 
 
 implements(contract.improve, Iterative)(add_residual)
@@ -82,13 +87,14 @@ def expect(system: Iterative, x: Floats, out: Floats) -> None:
 @routine
 def _sweep(system: Iterative, b: Floats, x: Floats, transposed: bool) -> None:
     """From x into `swept`: Gauss–Seidel, or Jacobi for the transpose."""
-    (first, start, successor, weight), policy, leave, swept, _ = system
-    one = np.uint64(1)
+    rows, policy, leave, swept, _, _ = system
+    _, start, successor, weight, _ = rows
+    one = unsigned(1)
     for s in range(len(swept)):
         swept[s] = b[s] if transposed else x[s]
     for s in range(len(swept)):
         total = b[s]
-        for pair in range(first[s], first[s + 1]):
+        for pair in pairs_of(rows, s):
             if policy[pair] > 0 and transposed:
                 for entry in range(start[pair], start[pair + one]):
                     swept[successor[entry]] += policy[pair] * x[s] * weight[entry]

@@ -6,18 +6,15 @@ correction to a few digits.
 
 from typing import Any, NamedTuple
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from phibench.engine.linear.rows import SparseRows
-from phibench.engine.native.jit import OPTIONS, WITHOUT_WRAPPERS, kernel, routine
+from phibench.engine.linear.rows import SparseRows, pairs_of
+from phibench.engine.native.jit import kernel, reordering, routine, unsigned
 from phibench.model.arrays import Floats
 
 MOST_STEPS = 500
 DEEPEST_REDUCTION = 1e-5  # of the residual, in one call
-
-_reordering = numba.njit(**OPTIONS | WITHOUT_WRAPPERS | {"fastmath": {"reassoc", "contract"}})
 
 
 class Approximation(NamedTuple):
@@ -32,11 +29,11 @@ class Approximation(NamedTuple):
 
 
 def blank_approximation(rows: SparseRows, dtype: type[np.floating]) -> Approximation:
-    states = len(rows.first) - 1
+    states = len(rows.leak) // rows.actions
     entries = np.empty_like(rows.successor), np.empty(len(rows.weight), dtype)
     per_state = np.zeros(states, dtype), np.zeros((6, states), dtype)
     return Approximation(
-        np.zeros_like(rows.first), *entries, *per_state, 8 * float(np.finfo(dtype).eps)
+        np.zeros(states + 1, np.uint64), *entries, *per_state, 8 * float(np.finfo(dtype).eps)
     )
 
 
@@ -45,10 +42,10 @@ def fill_approximation(
     approximation: Approximation, rows: SparseRows, policy: Floats, leave: Floats
 ) -> None:
     """Also put 1 − T_π(s, s) in `leave`."""
-    size, one = np.uint64(0), np.uint64(1)
+    size, one = unsigned(0), unsigned(1)
     for s in range(len(leave)):
         stay = 0.0
-        for pair in range(rows.first[s], rows.first[s + 1]):
+        for pair in pairs_of(rows, s):
             if policy[pair] > approximation.faint:
                 for entry in range(rows.start[pair], rows.start[pair + one]):
                     weight, successor = policy[pair] * rows.weight[entry], rows.successor[entry]
@@ -96,7 +93,7 @@ def bicgstab(approximation: Approximation, reduction: float, transposed: bool) -
     return remaining < initial
 
 
-@_reordering
+@reordering
 def _apply(approximation: Approximation, x: Any, out: Any, transposed: bool) -> None:
     """out = (I − G)x."""
     start, successor, weight, reciprocal = approximation[:4]
@@ -120,7 +117,7 @@ def _apply(approximation: Approximation, x: Any, out: Any, transposed: bool) -> 
         out[s] = x[s] - out[s]
 
 
-@_reordering
+@reordering
 def _dot(a: Any, b: Any) -> float:
     total = 0.0
     for s in range(len(a)):

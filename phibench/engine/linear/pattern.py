@@ -1,108 +1,123 @@
-"""Where the LU factors of I − T_π can be non-zero, for any policy."""
+"""Where the LU factors of I − T_π can be non-zero, for any policy; and whether they pay."""
 
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components, reverse_cuthill_mckee
+from numpy.typing import NDArray
 
-from phibench.engine.native.jit import call, routine
+from phibench.engine.linear.ordering import StateGraph
+from phibench.engine.native.cache import run_compiled
+from phibench.engine.native.jit import kernel, signed
 from phibench.model.arrays import Ints, Matrix
 
-# An iterative solve takes some hundreds of passes at worst; factors that cost more are no gain.
-MOST_WORK_PER_ENTRY = 200
-MOST_FILL_PER_ENTRY = 30
-HUB_DEGREE = 10  # times the mean
+# The work of factoring is counted in multiplications for each entry of T.
+NEGLIGIBLE_WORK = 20  # no order could do much better
+ITERATIVE_WORK = 200  # what an iterative solve costs at the least, in the same time
+WORK_PER_LEVEL = 20  # and for each step that news has to travel
+MOST_FILL_PER_ENTRY = 60
 TRIAL_STATES = 2000
 
 
 class Pattern(NamedTuple):
-    order: Ints  # the states, as they are eliminated
-    lower: Ints
-    upper: Ints
-    column: Ints  # as positions in `order`
+    order: NDArray[np.uint32]  # the states, as they are eliminated
+    position: NDArray[np.uint32]  # per state: its row
+    lower: NDArray[np.uint64]  # per row: where its entries of L begin
+    upper: NDArray[np.uint64]  # per row: where its entries of U begin, up to the next row's L
+    column: NDArray[np.uint32]  # per entry, ascending in each row
+    last_alike: NDArray[np.uint32]  # per row: the last of its supernode, whose rows of U nest
 
 
-def lu_pattern(rows: Matrix, first: Ints) -> Pattern | None:
-    """The pattern of the factors, or None if they would fill in too much."""
-    states = rows.shape[1]
-    graph = sparse.csr_array(
-        (np.ones(rows.nnz, bool), rows.indices.copy(), rows.indptr[first]), shape=(states, states)
+def lu_pattern(rows: Matrix, gamma: float) -> Pattern | None:
+    """The pattern of the factors, or None if iterating would be quicker."""
+    graph = StateGraph(rows)
+    banded = graph.banded()
+    if pattern := _filled(graph.edges, banded, NEGLIGIBLE_WORK * rows.nnz):
+        return pattern
+    levels = graph.levels()
+    reach = min(len(levels), 5 / (1 - gamma) if gamma < 1 else np.inf)
+    budget = rows.nnz * max(ITERATIVE_WORK, WORK_PER_LEVEL * reach)
+    # The widest level is about the block that ends up dense. Ordering an expander takes minutes.
+    if float(levels.max()) ** 3 / 3 < budget and (
+        pattern := _filled(graph.edges, graph.by_least_degree(), budget)
+    ):
+        return pattern
+    return _filled(graph.edges, banded, ITERATIVE_WORK * rows.nnz)
+
+
+def _filled(edges: Matrix, order: Ints, budget: float) -> Pattern | None:
+    states, position, edges = len(order), np.argsort(order), edges[order]
+    pattern = Pattern(
+        order=order.astype(np.uint32),
+        position=position.astype(np.uint32),
+        lower=np.zeros(states + 1, np.uint64),
+        upper=np.zeros(states, np.uint64),
+        column=np.empty(min(MOST_FILL_PER_ENTRY * edges.nnz, states**2) + states, np.uint32),
+        last_alike=np.arange(states, dtype=np.uint32),
     )
-    order = _elimination_order(graph)
-    graph = graph[order]
-    successor, start = np.argsort(order)[graph.indices], graph.indptr.astype(np.int64)
-    lower, upper = np.zeros(states + 1, np.int64), np.zeros(states, np.int64)
-    column = np.empty(MOST_FILL_PER_ENTRY * (rows.nnz + states), np.int32)
-    work = np.full((3, states), -1)
-    if not call(_fill, start, successor, lower, upper, column, work):
+    start, successor = edges.indptr.astype(np.int64), position[edges.indices]
+    if not run_compiled(_fill, start, successor, pattern, np.full((3, states), -1), float(budget)):
         return None
-    return Pattern(order, lower, upper, column[: lower[-1]].astype(np.int64))
+    return pattern._replace(column=pattern.column[: pattern.lower[-1]].copy())
 
 
-def _elimination_order(graph: Matrix) -> Ints:
-    """Class by class, in a narrow band, and last the hubs that would widen it (resets, sinks)."""
-    degree = np.bincount(graph.indices, minlength=graph.shape[0]) + np.diff(graph.indptr)
-    hub = degree > HUB_DEGREE * degree.mean()
-    rest = np.flatnonzero(~hub)
-    graph = graph[rest][:, rest] if hub.any() else graph
-    graph.sum_duplicates()
-    banded = reverse_cuthill_mckee(graph)
-    _, component = connected_components(graph, connection="strong")
-    by_class = banded[np.argsort(-component[banded], kind="stable")]
-    return np.concatenate([rest[by_class], np.flatnonzero(hub)])
-
-
-def _fill(start: Ints, successor: Ints, lower: Ints, upper: Ints, column: Ints, work: Ints) -> bool:
+def _fill(start: Ints, successor: Ints, pattern: Pattern, work: Ints, budget: float) -> bool:
     """Eliminate symbolically, row by row. Give up as soon as the cost runs ahead of its budget."""
-    states, seen, heap, beyond = len(upper), work[0], work[1], work[2]
+    _, _, lower, upper, column, last_alike = pattern
+    states, seen, heap, needed_end = len(upper), work[0], work[1], work[2]
     size = cost = 0
     for i in range(states):
-        seen[i], waiting, count = i, 0, 0
-        for entry in range(start[i], start[i + 1]):
-            waiting, count = _note(successor[entry], i, seen, heap, waiting, beyond, count)
         if size + states > len(column):
             return False
-        while waiting:
-            earlier, waiting = _pop(heap, waiting), waiting - 1
-            column[size], size = earlier, size + 1
-            cost += lower[earlier + 1] - upper[earlier]
-            for entry in range(upper[earlier], lower[earlier + 1]):
-                waiting, count = _note(column[entry], i, seen, heap, waiting, beyond, count)
+        seen[i], waiting = i, 0
+        for entry in range(start[i], start[i + 1]):
+            waiting = _note(successor[entry], i, seen, heap, waiting)
+        while waiting and heap[0] < i:
+            j, waiting = _pop(heap, waiting), waiting - 1
+            column[size], size = j, size + 1
+            cost += signed(lower[j + 1] - upper[j])
+            for entry in range(signed(upper[j]), needed_end[j]):
+                waiting = _note(signed(column[entry]), i, seen, heap, waiting)
+                if column[entry] == i:  # later rows reach the rest through row i (Eisenstat, Liu)
+                    needed_end[j] = entry + 1
         upper[i] = size
-        for later in beyond[:count]:
-            column[size], size = later, size + 1
-        lower[i + 1] = size
-        if cost > MOST_WORK_PER_ENTRY * start[min(i + TRIAL_STATES, states)]:
+        while waiting:
+            column[size], size, waiting = _pop(heap, waiting), size + 1, waiting - 1
+        lower[i + 1] = needed_end[i] = size
+        if cost > budget * min(1.0, (i + TRIAL_STATES) / states):
             return False
+    for j in range(states - 2, -1, -1):
+        if _nests(column[upper[j] : lower[j + 1]], column[upper[j + 1] : lower[j + 2]], j + 1):
+            last_alike[j] = last_alike[j + 1]
     return True
 
 
-@routine
-def _note(
-    j: int, i: int, seen: Ints, heap: Ints, waiting: int, beyond: Ints, count: int
-) -> tuple[int, int]:
-    """Enter column j of row i, once: in the heap if it is left of the diagonal."""
+@kernel
+def _nests(columns: NDArray[np.uint32], following: NDArray[np.uint32], row: int) -> bool:
+    """Whether `columns` are `row` and then `following`."""
+    alike = len(columns) == len(following) + 1 and columns[0] == row
+    for at in range(len(following) if alike else 0):
+        alike &= columns[at + 1] == following[at]
+    return alike
+
+
+@kernel
+def _note(j: int, i: int, seen: Ints, heap: Ints, waiting: int) -> int:
+    """Put column j of row i in the heap, once."""
     if seen[j] == i:
-        return waiting, count
-    seen[j] = i
-    if j > i:
-        beyond[count] = j
-        return waiting, count + 1
-    at = waiting
-    while at and heap[(at - 1) // 2] > j:
-        heap[at], at = heap[(at - 1) // 2], (at - 1) // 2
+        return waiting
+    seen[j], at = i, waiting
+    while at and heap[(at - 1) >> 1] > j:
+        heap[at], at = heap[(at - 1) >> 1], (at - 1) >> 1
     heap[at] = j
-    return waiting + 1, count
+    return waiting + 1
 
 
-@routine
+@kernel
 def _pop(heap: Ints, size: int) -> int:
     smallest, last, at = heap[0], heap[size - 1], 0
     while 2 * at + 2 < size:
         child = 2 * at + 1
-        if child + 2 < size and heap[child + 1] < heap[child]:
-            child += 1
+        child += (child + 2 < size) & (heap[child + 1] < heap[child])
         if heap[child] >= last:
             break
         heap[at], at = heap[child], child

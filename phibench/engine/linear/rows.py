@@ -5,26 +5,36 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from phibench.engine.native.jit import kernel
-from phibench.model.arrays import Floats, Ints, Matrix
+from phibench.engine.native.jit import kernel, unsigned
+from phibench.model.arrays import Floats, Matrix
 
 
 class SparseRows(NamedTuple):
     """Unsigned indices spare numba its test for negative ones, which halves a pass's time."""
 
-    first: NDArray[np.uint64]  # per state: its first pair
+    actions: int
     start: NDArray[np.uint64]  # per pair: its first entry
     successor: NDArray[np.uint32]  # per entry
     weight: Floats  # per entry
+    leak: Floats  # per pair: 1 − its sum, without the cancellation
 
 
-def sparse_rows(rows: Matrix, discount: float, first: Ints) -> SparseRows:
+def sparse_rows(rows: Matrix, discount: Floats) -> SparseRows:
+    """`discount` has one factor for each column."""
     return SparseRows(
-        first.astype(np.uint64),
-        rows.indptr.astype(np.uint64),
-        rows.indices.astype(np.uint32),
-        discount * rows.data,
+        actions=rows.shape[0] // rows.shape[1],
+        start=rows.indptr.astype(np.uint64),
+        successor=rows.indices.astype(np.uint32),
+        weight=discount[rows.indices] * rows.data,
+        leak=rows @ (1 - discount),
     )
+
+
+@kernel
+def pairs_of(table: Any, s: int) -> range:
+    """Of anything that has a number of `actions`."""
+    first = unsigned(s) * unsigned(table.actions)
+    return range(first, first + unsigned(table.actions))
 
 
 @kernel
@@ -41,7 +51,7 @@ def row_times(
 ) -> float:
     """Four sums at once: with one, each addition would wait for the last."""
     a = b = c = d = 0.0
-    one, two, three, four = np.uint64(1), np.uint64(2), np.uint64(3), np.uint64(4)
+    one, two, three, four = unsigned(1), unsigned(2), unsigned(3), unsigned(4)
     while begin + four <= end:
         a += weight[begin] * x[successor[begin]]
         b += weight[begin + one] * x[successor[begin + one]]

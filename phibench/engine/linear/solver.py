@@ -1,68 +1,61 @@
-"""Choosing a system for a matrix, and using it from Python."""
+"""Choosing a system for a model, and using it from Python."""
 
-from collections.abc import Hashable
-from typing import Any
-
-import numba
 import numpy as np
 from scipy import sparse
 
-from phibench.engine.linear import contract
-from phibench.engine.linear.dense import ALWAYS_INVERT_UP_TO, Dense, dense_system
-from phibench.engine.linear.factored import Factored, factored_system
-from phibench.engine.linear.iterative import Iterative, iterative_system
-from phibench.engine.linear.pattern import Pattern, lu_pattern
+from phibench.engine.linear import remote
+from phibench.engine.linear.dense import ALWAYS_INVERT_UP_TO, LAPACK_ABOVE, dense_rows, dense_system
+from phibench.engine.linear.factored import factored_system
+from phibench.engine.linear.iterative import iterative_system
+from phibench.engine.linear.pattern import lu_pattern
 from phibench.engine.linear.rows import sparse_rows
-from phibench.engine.native.jit import entry
+from phibench.engine.native.cache import run_compiled
+from phibench.engine.native.callback import Bound, Callback
 from phibench.engine.native.lanes import padded
-from phibench.model.arrays import Floats, Ints, Matrix
-
-System = Dense | Factored | Iterative
-_VECTOR = numba.float64[::1]
-_servers: dict[Hashable, Any] = {}  # `_serve`, as compiled for each form of system
+from phibench.model.arrays import Floats
+from phibench.model.mdps.mdp import MDP
 
 
-def pattern_of(rows: Matrix, first: Ints) -> Pattern | None:
-    """The pattern of sparse factors, where they are worth having. It serves any subset of rows."""
-    return lu_pattern(rows, first) if sparse.issparse(rows) else None
+class Dynamics:
+    """T = γP, in the form that suits it. With γ = 1, it lacks the columns of the ends."""
+
+    def __init__(self, mdp: MDP) -> None:
+        rows, states = mdp.transitions, mdp.shape[0]
+        discount = np.where(mdp.gamma == 1 and mdp.ends, 0.0, np.full(states, mdp.gamma))
+        self._gamma, self._dense, self.pattern = mdp.gamma, None, None
+        if sparse.issparse(rows) or (mdp.gamma == 1 and states <= LAPACK_ABOVE):
+            rows = sparse.csr_array(rows)
+            self.sparse, self.pattern = sparse_rows(rows, discount), lu_pattern(rows, mdp.gamma)
+            factors = self.pattern and len(self.pattern.column) ** 1.5 / states**0.5
+            self.work = 2 * rows.nnz + factors if factors is not None else 40 * rows.nnz
+        else:
+            self._dense = dense_rows(rows, discount)
+            self.work = rows.size  # multiplications for one policy, roughly
+        self.gains_from_guess = self.pattern is None and states > ALWAYS_INVERT_UP_TO
+        # Only the sparse factors are free of cancellation, which costs the others eps per step.
+        self.longest_episode = 1e8 if self.pattern is None else 1e12
+
+    def new_system(self) -> Bound:
+        """With work space of its own."""
+        if self._dense is not None:
+            return remote.served(dense_system(*self._dense, self._gamma))
+        if self.pattern is not None:
+            return remote.served(factored_system(self.sparse, self.pattern))
+        system = iterative_system(self.sparse, self._gamma)
+        return remote.served(system, system.approximation.weight.dtype)
 
 
-def system_for(rows: Matrix, discount: float, first: Ints, pattern: Pattern | None) -> System:
-    """A system, with its own work space, for T = discount·rows."""
-    if not sparse.issparse(rows):
-        return dense_system(rows, discount, first)
-    compressed = sparse_rows(rows, discount, first)
-    return (
-        iterative_system(compressed, discount)
-        if pattern is None
-        else factored_system(compressed, pattern)
-    )
-
-
-def gains_from_guess(system: System) -> bool:
-    """Whether solves start from the guess that they are given."""
-    if isinstance(system, Dense):
-        return len(system.first) - 1 > ALWAYS_INVERT_UP_TO
-    return isinstance(system, Iterative)
-
-
-def form_of(system: System) -> Hashable:
-    """Equal for two systems that the same compiled code serves; far quicker than numba's types."""
-    return (
-        system.approximation.weight.dtype
-        if isinstance(system, Iterative)
-        else type(system).__name__
-    )
+def dynamics_of(mdp: MDP) -> Dynamics:
+    if "dynamics" not in mdp.derived:
+        mdp.derived["dynamics"] = Dynamics(mdp)
+    return mdp.derived["dynamics"]
 
 
 class Solver:
     """Solves (I − T_π)x = b for one policy after another."""
 
-    def __init__(self, system: System) -> None:
-        self._system = system
-        if form_of(system) not in _servers:
-            types = numba.typeof(system), _VECTOR, _VECTOR, _VECTOR, numba.boolean
-            _servers[form_of(system)] = entry(_serve, types)
+    def __init__(self, mdp: MDP) -> None:
+        self._system = dynamics_of(mdp).new_system()
         self._policy = np.empty(0)
 
     def set_policy(self, policy: Floats) -> None:
@@ -80,12 +73,19 @@ class Solver:
         scaled, x = padded(len(b)), padded(len(b))
         unit = 2.0 ** np.frexp(largest)[1]
         scaled[: len(b)] = b / unit
-        _servers[form_of(self._system)](self._system, self._policy, scaled, x, transposed)
+        run_compiled(_solve, self._system.callback, self._policy, scaled, x, transposed)
         self._policy = np.empty(0)
         return x[: len(b)] * unit
 
 
-def _serve(system: System, new_policy: Floats, b: Floats, x: Floats, transposed: bool) -> None:
+def _solve(system: Callback, new_policy: Floats, b: Floats, x: Floats, transposed: bool) -> None:
     if len(new_policy):
-        contract.set_policy(system, new_policy)
-    contract.solve(system, b, x, transposed)
+        remote.set_policy(system, new_policy)
+    remote.solve(system, b, x, transposed)
+
+
+def visitation_of(mdp: MDP, policy: Floats) -> Floats:
+    """w = (I − γP_π)⁻ᵀμ."""
+    solver = Solver(mdp)
+    solver.set_policy(policy)
+    return solver.solve(mdp.mu, transposed=True)

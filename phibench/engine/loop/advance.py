@@ -1,59 +1,79 @@
-"""The one compiled loop: evaluate, stop, record, update, normalise."""
+"""The one compiled loop: evaluate, plan the update, record, and move by one step or many."""
 
-from phibench.engine.linear.solver import System
+import numpy as np
+
+from phibench.engine.loop.advantage import fill_advantage
 from phibench.engine.loop.evaluate import evaluate
-from phibench.engine.loop.record import Tape, is_due, record
-from phibench.engine.loop.update import (
-    adopt_estimate,
-    normalise,
-    phi_update,
-    scale_step_sizes,
-    screen,
-)
-from phibench.engine.loop.workspace import Cursor, Settings, Signal, Work
-from phibench.engine.native.pointer import call_at
-from phibench.model.arrays import Floats
-from phibench.model.methods.algorithm import Iterate
+from phibench.engine.loop.leap import choose_stride, guess_solutions, lands, take_leap
+from phibench.engine.loop.record import plan_rows, record, stage
+from phibench.engine.loop.update import apply_update, plan_update
+from phibench.engine.loop.workspace import Cursor, Run, Signal
+from phibench.engine.native.jit import kernel
+
+RISE = 1e-9  # of the gap's log, that rounding cannot explain
 
 
-def advance(
-    system: System,
-    work: Work,
-    settings: Settings,
-    tape: Tape,
-    view: Iterate,
-    cursor: Cursor,
-    noise: Floats,
-    until: int,
-) -> int:
-    """Update the policy until step `until`, or until the run ends.
-
-    `view` looks into `work`. With an estimator, `noise` has a row for each step from this one on.
-    """
-    first_step = cursor.step
-    while cursor.step < until:
-        evaluate(system, work, settings, cursor)
-        iterate = Iterate(cursor.step, *view[1:])
-        signal = Signal.GO_ON
-        if cursor.gap <= cursor.target:
-            signal = Signal.CONVERGED
-        elif cursor.step == settings.last_step:
-            signal = Signal.OUT_OF_STEPS
-        elif settings.estimate:
-            call_at(settings.estimate, (iterate, noise[cursor.step - first_step], work.scratch))
-            signal = adopt_estimate(work)
-        if signal == Signal.GO_ON and settings.schedule:
-            call_at(settings.schedule, (iterate, work.eta))
-            signal = scale_step_sizes(work, settings, cursor)
-        if signal == Signal.GO_ON and settings.phi:
-            signal = phi_update(work, settings)
-        elif signal == Signal.GO_ON:
-            call_at(settings.update, (iterate, work.eta, work.scratch))
-            signal = screen(work, cursor)
-        if signal != Signal.GO_ON or is_due(tape, cursor):
-            record(tape, work, cursor, signal != Signal.GO_ON)
+def advance(run: Run) -> None:
+    """Until the run ends, the cursor's pause, or the snapshots are nearly full."""
+    cursor = run.cursor
+    while cursor.evaluations < cursor.pause and cursor.snapshots + 2 < len(run.tape.row):
+        evaluate(run)
+        signal = _verdict(cursor)
+        if signal != Signal.NEVER_ENDS:
+            fill_advantage(run)
+        if signal == Signal.GO_ON:
+            signal = plan_update(run)
+        if cursor.stride > 1 and not lands(run, signal):
+            continue
+        if signal != Signal.GO_ON or cursor.step == cursor.next_row:
+            record(run)
         if signal != Signal.GO_ON:
-            return signal.value
-        normalise(work)
-        cursor.step += 1
-    return Signal.GO_ON.value
+            stage(run)
+            cursor.signal = signal.value
+            return
+        _take_stock(cursor)
+        choose_stride(run, plan_rows(run) - 1)
+        _set_out(cursor)
+        if cursor.stride == 1:
+            apply_update(run)
+        elif cursor.step + 1 < cursor.next_row or _record_next(run):
+            take_leap(run)
+
+
+@kernel
+def _verdict(cursor: Cursor) -> Signal:
+    if np.isnan(cursor.gap):
+        return Signal.NEVER_ENDS
+    if cursor.log_gap <= cursor.log_target:
+        return Signal.CONVERGED
+    return Signal.OUT_OF_STEPS if cursor.step == cursor.last_step else Signal.GO_ON
+
+
+@kernel
+def _take_stock(cursor: Cursor) -> None:
+    if cursor.step > cursor.origin:
+        fall = (cursor.origin_log_gap - cursor.log_gap) / (cursor.step - cursor.origin)
+        cursor.fall = fall if np.isfinite(fall) else 0.0
+        cursor.is_unstable |= cursor.has_leapt and cursor.stride == 1 and cursor.fall < -RISE
+    if cursor.evaluations >= cursor.most_evaluations:
+        cursor.last_step = cursor.mark = cursor.next_row = cursor.step + 1
+
+
+@kernel
+def _set_out(cursor: Cursor) -> None:
+    cursor.origin, cursor.origin_reach = cursor.step, cursor.reach
+    cursor.origin_gap, cursor.origin_log_gap_scale = cursor.gap, cursor.log_gap_scale
+    cursor.origin_log_gap = cursor.log_gap
+
+
+@kernel
+def _record_next(run: Run) -> bool:
+    """Make one real update for the tape's sake, before a leap. Return whether the run goes on."""
+    guess_solutions(run, 1)
+    apply_update(run)
+    evaluate(run)
+    if _verdict(run.cursor) != Signal.GO_ON:
+        run.cursor.stride = 1
+        return False
+    record(run)
+    return True

@@ -1,173 +1,184 @@
-"""Exact evaluation without cancellation.
+"""The gap, without cancellation.
 
 V* − V^π by subtraction is noise below 1e-15, so solve for e = V* − V^π itself:
 
-    (I − T_π)e = Σ_a π·|A*|        A^π = A* + e − Te
+    (I − T_π)e = Σ_a π·|A*|
 
-Every term on the left is positive. A scale, kept as a logarithm, is taken out of both sides.
+Every term is positive. A scale, kept as a logarithm, is taken out of both sides.
 """
 
 import numpy as np
 
-from phibench.engine.linear import contract
-from phibench.engine.linear.solver import System
+from phibench.engine.linear import contract, remote
+from phibench.engine.linear.rows import pairs_of
 from phibench.engine.loop.extrapolate import History, forget, recall, remember
-from phibench.engine.loop.workspace import Cursor, Settings, Work
-from phibench.engine.native.elementary import exp
-from phibench.engine.native.jit import kernel, routine
+from phibench.engine.loop.policy import probability_of
+from phibench.engine.loop.workspace import Run
+from phibench.engine.native.jit import kernel, routine, viewing
 from phibench.model.arrays import Floats
 
 # The scale moves only when the largest source leaves this range, so guesses stay good.
 LEAST_SOURCE, MOST_SOURCE = 1e-100, 1e20
 FAINTEST_GAP = 1e-200  # on that scale
-LOG_FAINT = -600.0
 GUESS_TOLERANCE = contract.TOLERANCE / 4  # stricter, as no correction follows
 MOST_PATIENCE = 128  # steps between trials of a guess that keeps failing
 FAINTEST_VISIT = 1e15 * contract.NEGLIGIBLE  # a smaller w may be what is left of a guess
 
 
-@kernel
-def evaluate(system: System, work: Work, settings: Settings, cursor: Cursor) -> None:
-    """Fill in the error, the advantage and the gap, and whatever else the plugins read."""
-    largest = _fill_source(work, cursor.log_scale)
+@routine
+def evaluate(run: Run) -> None:
+    """Fill in the error and the gap. The gap is NaN if the policy never ends."""
+    cursor, evaluation, mu = run.cursor, run.evaluation, run.problem.mu
+    cursor.evaluations += 1
+    cursor.is_policy_set = cursor.is_backed_up = cursor.has_visitation = False
+    if run.problem.longest_episode and not _ends(run):
+        for s in range(run.problem.states):
+            evaluation.error[s] = cursor.gap = cursor.log_gap = np.nan
+        return
+    largest = _fill_source(run)
     if largest < LEAST_SOURCE or (largest > MOST_SOURCE and cursor.log_scale != 0):
-        largest = _rescale(work, cursor)
-    guessed = not settings.needs_visitation and _guess_holds(system, work, cursor)
-    if not guessed:
-        contract.set_policy(system, work.policy)
-        _solve(system, work.source, work.error, work.errors, False)
-        _back_up(system, work, work.error)
-    gap, log_gap_scale, scale = 0.0, cursor.log_scale, cursor.scale
-    for s in range(len(work.eta)):
-        error = work.error[s]
-        gap += work.mu[s] * error
-        for p in pairs_of(work, s):
-            advantage = scale * error - (scale * work.backed_up[p] + work.regret[p])
-            work.advantage[p] = advantage if work.available[p] else 0.0
-    if settings.needs_value:
-        for s in range(len(work.eta)):
-            work.value[s] = work.optimal_value[s] - scale * work.error[s]
-    faint = gap < FAINTEST_GAP * max(largest, 1.0)
-    if settings.needs_visitation or faint:
-        _fill_visitation(system, work, guessed)
-    if faint:
-        gap, log_gap_scale = _gap_from_visitation(work, scale)
-    cursor.previous_gap, cursor.previous_log_gap_scale = cursor.gap, cursor.log_gap_scale
-    if log_gap_scale != cursor.log_gap_scale:
-        cursor.target = np.exp(settings.log_target - log_gap_scale)
-    cursor.gap, cursor.log_gap_scale = gap, log_gap_scale
+        _rescale(run)
+        largest = _fill_source(run)
+    if not _guess_holds(run):
+        _solve(run, evaluation.source, evaluation.error, evaluation.errors, False)
+    gap = 0.0
+    for s in range(run.problem.states):
+        gap += mu[s] * evaluation.error[s]
+    cursor.gap, cursor.log_gap_scale = gap, cursor.log_scale
+    if gap < FAINTEST_GAP * max(largest, 1.0):
+        _gap_from_visitation(run)
+    cursor.log_gap = np.log(cursor.gap) + cursor.log_gap_scale
 
 
 @kernel
-def probability(log_probability: float) -> float:
-    """exp, but never infinite, and 0 early enough that no product is a slow subnormal number."""
-    bounded = log_probability if log_probability > LOG_FAINT else LOG_FAINT
-    value = exp(bounded if bounded < -LOG_FAINT else -LOG_FAINT)
-    return value if log_probability > LOG_FAINT else 0.0
+def set_policy(run: Run) -> None:
+    if not run.cursor.is_policy_set:
+        remote.set_policy(run.problem.system, run.policy.probability)
+        run.cursor.is_policy_set = True
 
 
 @kernel
-def pairs_of(work: Work, s: int) -> range:
-    """Unsigned, which spares numba its test for negative indices."""
-    return range(np.uint64(work.first[s]), np.uint64(work.first[s + 1]))
+def back_up(run: Run) -> None:
+    if not run.cursor.is_backed_up:
+        remote.expect(run.problem.system, run.evaluation.error, run.evaluation.backed_up)
+        run.cursor.is_backed_up = True
+
+
+@routine
+def fill_visitation(run: Run) -> None:
+    cursor, visitation = run.cursor, run.evaluation.visitation
+    if not cursor.has_visitation:
+        _solve(run, run.problem.mu, visitation, run.evaluation.visitations, True)
+        for s in range(len(visitation)):
+            visitation[s] = visitation[s] if visitation[s] > FAINTEST_VISIT else 0.0
+        cursor.has_visitation = True
+
+
+def show_visitation(run: Run) -> None:
+    """For the method's own functions."""
+    run.cursor.uses_visitation = True
+    fill_visitation(run)
+
+
+@viewing
+def scaled_policy(run: Run) -> Floats:
+    """π / scale, which is finite where it matters: for the non-optimal pairs."""
+    log_scale, log_policy, scaled = run.cursor.log_scale, run.policy.log, run.evaluation.terms
+    if log_scale == 0:
+        return run.policy.probability
+    for p in range(len(scaled)):
+        scaled[p] = probability_of(log_policy[p] - log_scale)
+    return scaled
 
 
 @kernel
-def _back_up(system: System, work: Work, x: Floats) -> None:
-    """Tx, and the error summed afresh from it: a certain action's advantage is then exactly 0."""
-    contract.expect(system, x, work.backed_up)
-    for s in range(len(work.eta)):
-        error = work.source[s]
-        for p in pairs_of(work, s):
-            error += work.policy[p] * work.backed_up[p]
-        work.error[s] = error
+def _solve(run: Run, b: Floats, x: Floats, history: History, transposed: bool) -> None:
+    set_policy(run)
+    recall(history, x)
+    remote.solve(run.problem.system, b, x, transposed)
+    if len(history.guess):
+        remember(history, x)
 
 
 @kernel
-def _guess_holds(system: System, work: Work, cursor: Cursor) -> bool:
+def _ends(run: Run) -> bool:
+    problem, duration = run.problem, run.direct.duration
+    set_policy(run)
+    remote.solve(problem.system, run.direct.ones, duration, False)
+    ends = True
+    for s in range(problem.states):
+        ends &= 0.5 < duration[s] < problem.longest_episode
+    return ends
+
+
+@routine
+def _fill_source(run: Run) -> float:
+    problem, weights, sources, largest = run.problem, scaled_policy(run), run.evaluation.source, 0.0
+    for s in range(problem.states):
+        source = 0.0
+        for p in pairs_of(problem, s):
+            source += weights[p] * problem.regret[p]
+        sources[s], largest = source, max(largest, source)
+    return largest
+
+
+@kernel
+def _rescale(run: Run) -> None:
+    cursor, regret, log_policy, log_scale = run.cursor, run.problem.regret, run.policy.log, -np.inf
+    for p in range(len(regret)):
+        if regret[p] > 0 and log_policy[p] > log_scale - 750:
+            log_scale = max(log_scale, log_policy[p] + np.log(regret[p]))
+    cursor.log_scale = min(log_scale, 0.0) if log_scale > -np.inf else 0.0
+    cursor.scale = np.exp(cursor.log_scale)
+    forget(run.evaluation.errors)
+
+
+@kernel
+def _guess_holds(run: Run) -> bool:
     """Where the policy moves slowly, the extrapolated error already solves the system.
 
     The one pass over T that the advantage needs anyway shows whether it does.
     """
-    guess, residual = work.errors.guess, work.residual
-    if not len(guess) or cursor.step < cursor.next_guess:
+    cursor, problem, evaluation, policy = run.cursor, run.problem, run.evaluation, run.policy
+    guess, residual = evaluation.errors.guess, evaluation.residual
+    would_save = not (cursor.uses_visitation or cursor.is_policy_set or cursor.stride > 1)
+    if not (len(guess) and would_save) or cursor.step < cursor.next_guess:
         return False
-    _back_up(system, work, guess)
+    remote.expect(problem.system, guess, evaluation.backed_up)
     holds = True
-    for s in range(len(guess)):
-        residual[s] = work.error[s] - guess[s]
+    for s in range(problem.states):
+        error = evaluation.source[s]
+        for p in pairs_of(problem, s):
+            error += policy.probability[p] * evaluation.backed_up[p]
+        evaluation.error[s], residual[s] = error, error - guess[s]
         holds &= abs(residual[s]) <= GUESS_TOLERANCE * guess[s] + contract.NEGLIGIBLE
     if not holds:
         cursor.next_guess = cursor.step + cursor.patience
         cursor.patience = min(2 * cursor.patience + 1, MOST_PATIENCE)
         return False
-    cursor.patience = 0
-    contract.improve(system, residual, guess)  # or extrapolation would amplify what is left
-    remember(work.errors, guess)
+    cursor.patience, cursor.is_backed_up = 0, True
+    remote.improve(problem.system, residual, guess)  # or extrapolation would amplify what is left
+    remember(evaluation.errors, guess)
     return True
 
 
-@kernel
-def _solve(system: System, b: Floats, x: Floats, history: History, transposed: bool) -> None:
-    recall(history, x)
-    contract.solve(system, b, x, transposed)
-    if len(history.guess):
-        remember(history, x)
-
-
 @routine
-def _fill_visitation(system: System, work: Work, is_policy_new: bool) -> None:
-    if is_policy_new:
-        contract.set_policy(system, work.policy)
-    _solve(system, work.mu, work.visitation, work.visitations, True)
-    for s in range(len(work.eta)):
-        work.visitation[s] = work.visitation[s] if work.visitation[s] > FAINTEST_VISIT else 0.0
-
-
-@kernel
-def _fill_source(work: Work, log_scale: float) -> float:
-    weights = work.policy
-    if log_scale != 0:
-        weights = work.scratch
-        for p in range(len(weights)):
-            weights[p] = probability(work.log_policy[p] - log_scale)
-    largest = 0.0
-    for s in range(len(work.eta)):
-        source = 0.0
-        for p in pairs_of(work, s):
-            source += weights[p] * work.regret[p]
-        work.source[s], largest = source, max(largest, source)
-    return largest
-
-
-@routine
-def _rescale(work: Work, cursor: Cursor) -> float:
-    log_scale = -np.inf
-    for p in range(len(work.regret)):
-        if work.regret[p] > 0:
-            log_scale = max(log_scale, work.log_policy[p] + np.log(work.regret[p]))
-    cursor.log_scale = min(log_scale, 0.0) if log_scale > -np.inf else 0.0
-    cursor.scale = np.exp(cursor.log_scale)
-    forget(work.errors)
-    return _fill_source(work, cursor.log_scale)
-
-
-@routine
-def _gap_from_visitation(work: Work, scale: float) -> tuple[float, float]:
+def _gap_from_visitation(run: Run) -> None:
     """The gap as Σ w·π·|A*| in logarithms, for when μ hardly reaches the largest errors.
 
     A probability that has underflowed is missing from w, so it brings its own share of Te.
     """
-    terms, top = work.scratch, -np.inf
-    for s in range(len(work.eta)):
-        log_visitation = np.log(work.visitation[s])
-        for p in pairs_of(work, s):
-            beyond = scale * max(work.backed_up[p], 0.0) if work.policy[p] == 0 else 0.0
-            terms[p] = log_visitation + work.log_policy[p] + np.log(work.regret[p] + beyond)
+    cursor, problem, evaluation, policy = run.cursor, run.problem, run.evaluation, run.policy
+    back_up(run)
+    fill_visitation(run)
+    terms, top = evaluation.terms, -np.inf
+    for s in range(problem.states):
+        log_visitation = np.log(evaluation.visitation[s])
+        for p in pairs_of(problem, s):
+            beyond = max(evaluation.backed_up[p], 0.0) if policy.probability[p] == 0 else 0.0
+            regret = problem.regret[p] + cursor.scale * beyond
+            terms[p] = log_visitation + policy.log[p] + np.log(regret)
             top = max(top, terms[p])
-    if top == -np.inf:
-        return 0.0, 0.0
-    gap = 0.0
+    cursor.gap, cursor.log_gap_scale = 0.0, top if top > -np.inf else 0.0
     for term in terms:
-        gap += probability(term - top)
-    return gap, top
+        cursor.gap += probability_of(term - cursor.log_gap_scale)

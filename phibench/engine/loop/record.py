@@ -1,125 +1,128 @@
-"""Recording inside the loop: a few hundred rows, and snapshots within a budget."""
-
-from functools import lru_cache
-from typing import NamedTuple
+"""Recording inside the loop: a few hundred rows, and snapshots of the updates that lead to them."""
 
 import numpy as np
 
-from phibench.engine.loop.evaluate import pairs_of
-from phibench.engine.loop.workspace import Cursor, Work
+from phibench.engine.linear.rows import pairs_of
+from phibench.engine.loop.evaluate import fill_visitation, scaled_policy
+from phibench.engine.loop.workspace import Cursor, Run
+from phibench.engine.native.elementary import expm1
 from phibench.engine.native.jit import kernel, routine
-from phibench.engine.problem import Problem
-from phibench.model.arrays import Bools, Floats, Ints
+from phibench.model.runs.trace import FAINT_RATE
 
-SNAPSHOT_BYTES = 64 * 2**20
 SPACING = 20  # from one mark to the next is this fraction of the steps so far
-
-
-class Tape(NamedTuple):
-    """Per row of the trace, then the fields of Snapshots."""
-
-    step: Ints  # planned; the last row gets the step at which the run ends
-    wanted: Bools  # whether the row is to have a snapshot
-    log_gap: Floats
-    log_sup_gap: Floats
-    log_rate: Floats
-    followed: Ints  # the pairs whose probabilities are recorded in every row
-    paths: Floats
-    row: Ints
-    log_scale: Floats
-    first_pair: Ints
-    first_state: Ints
-    pair: Ints
-    log_policy: Floats
-    shift: Floats
-    error: Floats
-    eta: Floats
-
-
-@lru_cache(maxsize=16)
-def marks(last_step: int) -> Ints:
-    """The steps to record: pairs k, k + 1, so that statements about one step can be checked."""
-    steps, step = [], 0
-    while step < last_step:
-        steps += [step, step + 1]
-        step += max(2, step // SPACING)
-    return np.unique([*steps, last_step])
-
-
-def blank_tape(problem: Problem, last_step: int, followed: Ints) -> Tape:
-    steps = marks(last_step).copy()
-    rows = len(steps)
-    # Room for one pair of snapshots and the last one, whatever the budget.
-    room = min(rows, max(3, SNAPSHOT_BYTES // (24 * problem.pairs + 16 * problem.states)))
-    return Tape(
-        step=steps,
-        wanted=np.zeros(rows, bool),
-        log_gap=np.empty(rows),
-        log_sup_gap=np.empty(rows),
-        log_rate=np.empty(rows),
-        followed=followed.copy(),
-        paths=np.empty((rows, len(followed))),
-        row=np.empty(rows, np.int64),
-        log_scale=np.empty(rows),
-        first_pair=np.zeros(rows + 1, np.int64),
-        first_state=np.zeros(rows + 1, np.int64),
-        pair=np.empty(room * problem.pairs, np.int64),
-        log_policy=np.empty(room * problem.pairs),
-        shift=np.empty(room * problem.pairs),
-        error=np.empty(room * problem.states),
-        eta=np.empty(room * problem.states),
-    )
-
-
-def plan_snapshots(tape: Tape, problem: Problem, cursor: Cursor) -> None:
-    """Spread the room that is left over the rows to come, keeping some for the last."""
-    taken, row = cursor["snapshots"], cursor["rows"]
-    room = min(
-        (len(tape.pair) - tape.first_pair[taken]) // problem.pairs,
-        (len(tape.error) - tape.first_state[taken]) // problem.states,
-    )
-    tape.wanted[row:] = room >= len(tape.step) - row
-    if not tape.wanted[row]:
-        couples = np.arange(row + row % 2, len(tape.step) - 1, 2)
-        count = min((room - 1) // 2, len(couples))
-        chosen = couples[np.arange(count) * len(couples) // max(count, 1)]
-        tape.wanted[chosen] = tape.wanted[chosen + 1] = True
+MOST_MARKS, MOST_EXTRA_ROWS = 700, 300
+SUDDEN, LEAST_FALL = 4.0, 0.1  # times the usual fall from mark to mark; and of the gap's log
+LOG_POLICY, NEXT_LOG_POLICY, ADVANTAGE, SHIFT = range(4)
+ERROR, NEXT_ERROR, ETA = range(3)
 
 
 @kernel
-def is_due(tape: Tape, cursor: Cursor) -> bool:
-    return cursor.step == tape.step[cursor.rows]
+def _mark_after(cursor: Cursor) -> int:
+    return min(cursor.mark + max(1, cursor.mark // SPACING), cursor.last_step)
+
+
+@kernel
+def plan_rows(run: Run) -> int:
+    """Say whether the next step is a row, and prepare for it. Return the first row past it.
+
+    Where a smooth run's gap suddenly falls, as off a plateau, there are rows between the marks.
+    """
+    cursor, tape, step = run.cursor, run.tape, run.cursor.step
+    fallen = tape.log_gap[cursor.rows - 1] - cursor.log_gap
+    if fallen > LEAST_FALL and run.update.is_smooth and step + 1 < cursor.next_row:
+        sudden = max(SUDDEN * cursor.usual_fall, (cursor.mark_log_gap - cursor.log_gap) / SPACING)
+        if fallen > sudden and cursor.extra_rows < MOST_EXTRA_ROWS and cursor.log_gap > -np.inf:
+            cursor.next_row, cursor.extra_rows = step + 1, cursor.extra_rows + 1
+    may_converge = cursor.log_gap - 2 * cursor.fall - 1e-11 <= cursor.log_target
+    cursor.is_prepared = step + 1 == cursor.next_row or may_converge
+    if cursor.is_prepared:
+        if may_converge or step + 1 == cursor.last_step or (cursor.rows - 1) % cursor.thinning == 0:
+            stage(run)
+        if (
+            abs(cursor.fall) < 2 * FAINT_RATE
+            and run.update.is_ratio
+            and not run.update.estimator[0]
+        ):
+            _fill_gain(run)
+    return _mark_after(cursor) if step + 1 == cursor.mark else cursor.mark
 
 
 @routine
-def record(tape: Tape, work: Work, cursor: Cursor, is_last: bool) -> None:
-    row, largest = cursor.rows, 0.0
-    cursor.rows += 1
-    for error in work.error:
-        largest = max(largest, error)
-    tape.step[row] = cursor.step
-    tape.log_gap[row] = np.log(cursor.gap) + cursor.log_gap_scale
+def stage(run: Run) -> None:
+    """Put the current state in the free snapshot."""
+    cursor, problem, evaluation, tape = run.cursor, run.problem, run.evaluation, run.tape
+    by_pair, by_state = tape.by_pair[cursor.snapshots], tape.by_state[cursor.snapshots]
+    cursor.staged, tape.log_scales[cursor.snapshots, 0] = cursor.step, cursor.log_scale
+    log_policy, shift = run.policy.log, by_pair[SHIFT]
+    for p in range(len(log_policy)):
+        by_pair[LOG_POLICY, p], by_pair[ADVANTAGE, p] = log_policy[p], evaluation.advantage[p]
+    for s in range(problem.states):
+        by_state[ERROR, s], by_state[ETA, s] = evaluation.error[s], run.update.eta[s]
+        for p in pairs_of(problem, s):
+            shift[p] = by_state[ERROR, s] - evaluation.backed_up[p]
+
+
+@routine
+def record(run: Run) -> None:
+    """The current step, which one real update has led to."""
+    cursor, tape, error, row = run.cursor, run.tape, run.evaluation.error, run.cursor.rows
+    largest = error[0]
+    for s in range(run.problem.states):
+        largest = max(largest, error[s])
+    tape.step[row], tape.log_gap[row] = cursor.step, cursor.log_gap
     tape.log_sup_gap[row] = np.log(largest) + cursor.log_scale
-    rescaled = cursor.log_gap_scale - cursor.previous_log_gap_scale
-    tape.log_rate[row] = np.log(cursor.gap / cursor.previous_gap) + rescaled
+    tape.log_rate[row] = _log_rate(run)
     for column, p in enumerate(tape.followed):
-        tape.paths[row, column] = work.policy[p]
-    if is_last or tape.wanted[row]:
-        _snapshot(tape, work, cursor, row)
+        tape.paths[row, column] = run.policy.probability[p]
+    if cursor.step and cursor.staged == cursor.step - 1:
+        _complete_snapshot(run)
+    if cursor.step == cursor.mark:
+        fall = cursor.mark_log_gap - cursor.log_gap
+        cursor.usual_fall, cursor.mark_fall = min(fall, cursor.mark_fall), fall
+        cursor.mark, cursor.mark_log_gap = _mark_after(cursor), cursor.log_gap
+    cursor.rows, cursor.next_row = row + 1, cursor.mark
 
 
 @kernel
-def _snapshot(tape: Tape, work: Work, cursor: Cursor, row: int) -> None:
-    index = cursor.snapshots
-    cursor.snapshots += 1
-    tape.row[index], tape.log_scale[index] = row, cursor.log_scale
-    pair, state = tape.first_pair[index], tape.first_state[index]
-    for s in range(len(work.eta)):
-        tape.error[state], tape.eta[state] = work.error[s], work.eta[s]
-        state += 1
-        for p in pairs_of(work, s):
-            if work.available[p]:
-                tape.pair[pair], tape.log_policy[pair] = work.pair[p], work.log_policy[p]
-                tape.shift[pair] = work.error[s] - work.backed_up[p]
-                pair += 1
-    tape.first_pair[index + 1], tape.first_state[index + 1] = pair, state
+def _complete_snapshot(run: Run) -> None:
+    cursor, tape, log_policy, error = run.cursor, run.tape, run.policy.log, run.evaluation.error
+    at = cursor.snapshots
+    tape.row[at], tape.log_scales[at, 1], cursor.snapshots = cursor.rows, cursor.log_scale, at + 1
+    for p in range(len(log_policy)):
+        tape.by_pair[at, NEXT_LOG_POLICY, p] = log_policy[p]
+    for s in range(run.problem.states):
+        tape.by_state[at, NEXT_ERROR, s] = error[s]
+    cursor.staged = -1
+
+
+@routine
+def _fill_gain(run: Run) -> None:
+    """Σ_a π⁺·A = Σ π·expm1(g)·A / Σ π·exp(g), because Σ π·A = 0."""
+    problem, change, advantage = run.problem, run.update.change, run.evaluation.advantage
+    probability, scaled, growth = run.policy.probability, scaled_policy(run), run.update.estimate
+    for p in range(len(change)):
+        growth[p] = expm1(min(change[p], 600.0))
+    for s in range(problem.states):
+        gain, total = 0.0, 1.0
+        for p in pairs_of(problem, s):
+            gain += scaled[p] * growth[p] * advantage[p]
+            total += probability[p] * growth[p]
+        run.tape.gain[s] = gain / total
+    run.cursor.gain_step = run.cursor.step
+
+
+@kernel
+def _log_rate(run: Run) -> float:
+    """Too near 1, the gaps' ratio is lost in rounding. Then gap − gap⁺ = Σ w⁺·π⁺·A."""
+    cursor, gain, visitation = run.cursor, run.tape.gain, run.evaluation.visitation
+    rescaled = cursor.log_gap_scale - cursor.origin_log_gap_scale
+    plain = np.log(cursor.gap / cursor.origin_gap) + rescaled
+    if cursor.gain_step != cursor.step - 1 or not abs(plain) < FAINT_RATE:
+        return plain
+    fill_visitation(run)
+    removed = 0.0
+    for s in range(len(gain)):
+        removed += visitation[s] * gain[s]
+    sharp = np.log1p(-removed / cursor.origin_gap)
+    # The scale may have moved in between, or a step been too large for the sum.
+    return sharp if abs(sharp - plain) < 1e-3 * FAINT_RATE else plain

@@ -1,111 +1,100 @@
-"""One update of the policy, kept in logarithms."""
+"""One update of the policy: estimate, schedule, then the algorithm."""
 
 import numpy as np
 
-from phibench.engine.loop.evaluate import pairs_of, probability
-from phibench.engine.loop.workspace import Cursor, Settings, Signal, Work
-from phibench.engine.native.elementary import SMALLEST, log_of_normal
+from phibench.engine.linear.rows import pairs_of
+from phibench.engine.loop.policy import add_to, normalise
+from phibench.engine.loop.workspace import Run, Signal
+from phibench.engine.native.callback import call
 from phibench.engine.native.jit import kernel, routine
-from phibench.engine.native.pointer import call_at
 
 
 @kernel
-def scale_step_sizes(work: Work, settings: Settings, cursor: Cursor) -> Signal:
+def plan_update(run: Run) -> Signal:
+    """Fill in `change`, and leave the policy as it is."""
+    update = run.update
+    if update.estimator[0]:
+        call(update.estimator, ())
+        if not _adopt_estimate(run):
+            return Signal.BAD_ESTIMATE
+    if update.schedule[0]:
+        call(update.schedule, ())
+        if not _scale_step_sizes(run):
+            return Signal.BAD_STEP_SIZE
+    call(update.algorithm, ())
+    if not run.cursor.reach < update.radius:
+        return Signal.LEFT_DOMAIN
+    return _screen(run)
+
+
+@routine
+def apply_update(run: Run) -> None:
+    update, logits = run.update, run.policy.logits
+    if update.is_ratio:
+        add_to(logits, update.change, logits)
+    else:
+        for p in range(len(update.change)):
+            logits.value[p], logits.compensation[p] = update.change[p], 0.0
+    normalise(run)
+    run.cursor.step += 1
+
+
+@kernel
+def _adopt_estimate(run: Run) -> bool:
+    problem, estimate, advantage = run.problem, run.update.estimate, run.evaluation.advantage
+    finite, differs = True, False
+    for p in range(len(advantage)):
+        seen = estimate[p] if problem.available[p] else 0.0
+        finite &= abs(seen) < np.inf
+        differs |= abs(seen - advantage[p]) > problem.least_noise
+        advantage[p] = seen
+    run.cursor.saw_noise |= differs
+    return finite
+
+
+@kernel
+def _scale_step_sizes(run: Run) -> bool:
     """Turn the schedule's multipliers into step sizes. A state may stand still."""
-    for s in range(len(work.eta)):
-        eta = work.eta[s] = settings.eta * work.eta[s]
+    cursor, update = run.cursor, run.update
+    least, most = cursor.least_eta, cursor.most_eta
+    for s in range(len(update.eta)):
+        eta = update.eta[s] = update.base_eta * update.eta[s]
         if not 0 <= eta < np.inf:
             cursor.culprit = s
-            return Signal.BAD_STEP_SIZE
-        cursor.least_eta, cursor.most_eta = min(cursor.least_eta, eta), max(cursor.most_eta, eta)
-    return Signal.GO_ON
+            return False
+        least, most = min(least, eta), max(most, eta)
+    cursor.least_eta, cursor.most_eta = least, most
+    return True
 
 
 @kernel
-def phi_update(work: Work, settings: Settings) -> Signal:
-    """log π + log ϕ(ηA) − log ϕ(0), into `scratch`."""
-    if settings.schedule:
-        for s in range(len(work.eta)):
-            for p in pairs_of(work, s):
-                work.argument[p] = work.eta[s]
-    inside = True
-    for p in range(len(work.argument)):
-        eta = work.argument[p] if settings.schedule else settings.eta
-        t = work.argument[p] = eta * work.advantage[p]
-        inside &= abs(t) < settings.limit
-    if not inside:
-        return Signal.LEFT_DOMAIN
-    call_at(settings.phi, (work.argument, work.scratch))
-    if not settings.phi_is_log:
-        for p in range(len(work.scratch)):
-            value = work.scratch[p]
-            is_normal = (value >= SMALLEST) & (value < np.inf)
-            work.scratch[p] = log_of_normal(value) if is_normal else np.nan
-    finite = gentle = True
-    for p in range(len(work.scratch)):
-        # Kahan's summation: millions of near-equal steps would all be rounded the same way.
-        old, increment = work.log_policy[p], work.scratch[p] - settings.log_phi_at_zero
-        step = increment + work.lost[p]
-        new = work.scratch[p] = old + step
-        work.lost[p] = step - (new - old) if old > -np.inf else 0.0
-        finite &= (abs(new) < np.inf) | ((old == -np.inf) & (abs(increment) < np.inf))
-        gentle &= increment * increment < 1
-    if not gentle:
-        _lower_to_zero(work)
-    return Signal.GO_ON if finite else Signal.BAD_PHI
-
-
-@kernel
-def screen(work: Work, cursor: Cursor) -> Signal:
-    """Hold the log-probabilities that an algorithm left in `scratch` to what a policy can be."""
-    for s in range(len(work.eta)):
-        sound, possible = True, False
-        for p in pairs_of(work, s):
-            value = work.scratch[p] = work.scratch[p] if work.available[p] else -np.inf
-            sound &= value < np.inf
-            possible |= value > -np.inf
-        if not (sound and possible):
-            cursor.culprit = s
-            return Signal.BAD_POLICY
-    _lower_to_zero(work)
-    return Signal.GO_ON
-
-
-@routine
-def _lower_to_zero(work: Work) -> None:
-    """Shift each state's entries of `scratch` so that the largest is 0."""
-    for s in range(len(work.eta)):
-        top = -np.inf
-        for p in pairs_of(work, s):
-            top = work.scratch[p] if work.scratch[p] > top else top
-        for p in pairs_of(work, s):
-            work.scratch[p] -= top
-
-
-@kernel
-def normalise(work: Work) -> None:
-    """Make the policy from the log-probabilities in `scratch`, whose largest are near 0."""
-    for p in range(len(work.policy)):
-        work.policy[p] = probability(work.scratch[p])
-    for s in range(len(work.eta)):
-        total = 0.0
-        for p in pairs_of(work, s):
-            total += work.policy[p]
-        work.share[s] = total
-    for s in range(len(work.eta)):
-        work.share[s], work.log_total[s] = 1.0 / work.share[s], log_of_normal(work.share[s])
-    for s in range(len(work.eta)):
-        share, log_total = work.share[s], work.log_total[s]
-        for p in pairs_of(work, s):
-            work.policy[p] *= share
-            work.log_policy[p] = work.scratch[p] - log_total
-
-
-@routine
-def adopt_estimate(work: Work) -> Signal:
-    """Replace the advantage by the estimate in `scratch`."""
+def _screen(run: Run) -> Signal:
+    """Hold `change` to what a policy can be. What it says of impossible pairs is ignored."""
+    problem, change, logit = run.problem, run.update.change, run.policy.logits.value
     finite = True
-    for p in range(len(work.advantage)):
-        work.advantage[p] = work.scratch[p] if work.available[p] else 0.0
-        finite &= abs(work.advantage[p]) < np.inf
-    return Signal.GO_ON if finite else Signal.BAD_ESTIMATE
+    if run.update.is_ratio:
+        for p in range(len(change)):
+            is_possible = logit[p] > -np.inf
+            change[p] = change[p] if is_possible else 0.0
+            finite &= (abs(logit[p] + change[p]) < np.inf) | (not is_possible)
+    else:
+        for p in range(len(change)):
+            change[p] = change[p] if problem.available[p] else -np.inf
+            finite &= (abs(change[p]) < np.inf) | (not problem.available[p])
+    return Signal.GO_ON if finite else _screen_each_state(run)
+
+
+@routine
+def _screen_each_state(run: Run) -> Signal:
+    problem, update, logit = run.problem, run.update, run.policy.logits.value
+    for s in range(problem.states):
+        run.cursor.culprit, sound, possible = s, True, False
+        for p in pairs_of(problem, s):
+            old, change = logit[p] if update.is_ratio else 0.0, update.change[p]
+            if old + change == -np.inf and min(old, change) > -np.inf:
+                return Signal.OVERFLOW
+            sound &= change < np.inf
+            possible |= old + change > -np.inf
+        if not (sound and possible):
+            return Signal.BAD_POLICY
+    return Signal.GO_ON

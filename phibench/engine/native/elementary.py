@@ -1,19 +1,14 @@
-"""exp, log, log1p and tan, to within a few units in the last place.
+"""Elementary functions, to within a few units in the last place.
 
 numba calls the C library one number at a time. These have no calls and no jumps, so LLVM
-vectorises a loop around them, which then takes a tenth of the time. The engine uses them, and so
-do users' functions, in place of NumPy's and `math`'s.
+vectorises a loop around them, which then takes a tenth of the time.
 """
 
 import math
-from collections.abc import Callable
-from typing import Any
 
 import numpy as np
-from numba import types
-from numba.extending import overload
 
-from phibench.engine.native.jit import OPTIONS, kernel
+from phibench.engine.native.jit import kernel, signed
 
 SMALLEST = float(np.finfo(float).tiny)
 
@@ -29,7 +24,7 @@ _COS = tuple((-1) ** n / math.factorial(2 * n) for n in range(1, 9))
 
 
 @kernel
-def _eight_terms(c: tuple[float, ...], x: float) -> float:
+def eight_terms(c: tuple[float, ...], x: float) -> float:
     """Σ cₙxⁿ by Estrin's scheme, which has a third of Horner's latency."""
     x2 = x * x
     low = (c[0] + c[1] * x) + (c[2] + c[3] * x) * x2
@@ -40,17 +35,17 @@ def _eight_terms(c: tuple[float, ...], x: float) -> float:
 def _twelve_terms(c: tuple[float, ...], x: float) -> float:
     x2 = x * x
     x4 = x2 * x2
-    return _eight_terms(c, x) + ((c[8] + c[9] * x) + (c[10] + c[11] * x) * x2) * (x4 * x4)
+    return eight_terms(c, x) + ((c[8] + c[9] * x) + (c[10] + c[11] * x) * x2) * (x4 * x4)
 
 
 @kernel
 def _two_to(power: int) -> float:
-    return np.int64((power + 1023) << 52).view(np.float64)
+    return signed((power + 1023) << 52).view(np.float64)
 
 
 @kernel
-def _lowest_bits(rounded: float) -> np.int64:
-    return np.float64(rounded).view(np.int64) << 32 >> 32
+def _lowest_bits(rounded: float) -> int:
+    return signed(np.float64(rounded).view(np.int64) << 32 >> 32)
 
 
 @kernel
@@ -65,11 +60,16 @@ def exp(x: float) -> float:
 
 
 @kernel
+def expm1(x: float) -> float:
+    return x + x * x * _twelve_terms(_EXP, x) if abs(x) < 0.35 else exp(x) - 1.0
+
+
+@kernel
 def log_of_normal(x: float) -> float:
     """For a number known to be positive, finite and not subnormal."""
     bits = np.float64(x).view(np.int64)
     power = (bits - _SQRT_HALF_BITS) >> 52
-    rest = np.int64(bits - (power << 52)).view(np.float64) - 1.0
+    rest = signed(bits - (power << 52)).view(np.float64) - 1.0
     z = rest / (2.0 + rest)  # log(1 + rest) = 2·atanh(z)
     series = rest - z * (rest - z * z * _twelve_terms(_ATANH, z * z))
     return power * _LN2[0] + (series + power * _LN2[1])
@@ -97,37 +97,39 @@ def tan(x: float) -> float:
     turns = rounded - _ROUNDER
     rest = ((x - turns * _HALF_PI[0]) - turns * _HALF_PI[1]) - turns * _HALF_PI[2]
     square = rest * rest
-    sin = rest + rest * square * _eight_terms(_SIN, square)
-    cos = 1.0 + square * _eight_terms(_COS, square)
+    sin = rest + rest * square * eight_terms(_SIN, square)
+    cos = 1.0 + square * eight_terms(_COS, square)
     odd = _lowest_bits(rounded) & 1
     return (-cos if odd else sin) / (sin if odd else cos)
 
 
-def _for_users(original: Callable[..., Any], function: Any) -> Callable[..., Any]:
-    """`function` for floats and arrays of floats in compiled code, and `original` for the rest."""
-
-    def substitute(x: Any) -> Any:
-        return original(x)
-
-    def each(x: Any) -> Any:
-        out = np.empty(x.shape)
-        flat = out.reshape(-1)
-        for i in range(len(flat)):
-            flat[i] = function(x.flat[i])
-        return out
-
-    @overload(substitute, jit_options={**OPTIONS, "_nrt": True, "forceinline": True}, strict=False)
-    def choose(x: Any) -> Any:
-        if x == types.float64:
-            return lambda x: function(x)
-        is_table = isinstance(x, types.Array) and x.ndim and x.layout == "C"
-        return each if is_table and x.dtype == types.float64 else lambda x: original(x)
-
-    return substitute
+@kernel
+def tanh(x: float) -> float:
+    less_one = expm1(-2 * abs(x))
+    return math.copysign(less_one / (2.0 + less_one), x)
 
 
-SUBSTITUTES = {
-    getattr(module, function.__name__): _for_users(getattr(module, function.__name__), function)
-    for function in (exp, log, log1p, tan)
-    for module in (np, math)
-}
+@kernel
+def expit(x: float) -> float:
+    small = exp(-abs(x))
+    return (small if x < 0 else 1.0) / (1.0 + small)
+
+
+@kernel
+def arcsinh(x: float) -> float:
+    size = abs(x)
+    is_huge = size > 1e150
+    beyond_one = size if is_huge else size + size * size / (1.0 + math.sqrt(1.0 + size * size))
+    return math.copysign(log1p(beyond_one) + (math.log(2) if is_huge else 0.0), x)
+
+
+@kernel
+def arctan(x: float) -> float:
+    """The angle is measured from 0, π/4 or π/2, and then halved."""
+    size = abs(x)
+    is_low, is_high = size < math.sqrt(2) - 1, size > math.sqrt(2) + 1
+    above = size if is_low else (-1.0 if is_high else size - 1.0)
+    rest = above / (1.0 if is_low else (size if is_high else size + 1.0))
+    half = rest / (1.0 + math.sqrt(1.0 + rest * rest))
+    angle = 2 * half - half * half * half * _twelve_terms(_ATANH, -half * half)
+    return math.copysign(angle + (0.0 if is_low else (math.pi / 2 if is_high else math.pi / 4)), x)

@@ -5,6 +5,7 @@ to whole vectors and walked with these operations take a third of the time, on a
 """
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -20,11 +21,15 @@ _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 _INDICES = ir.VectorType(ir.IntType(32), LANES)
 
 
+def whole_vectors(length: int) -> int:
+    return -(-length // LANES) * LANES
+
+
 def padded(*shape: int) -> Floats:
     """Zeros with every axis rounded up to whole vectors; a large one starts on a cache line."""
-    rounded = [-(-length // LANES) * LANES for length in shape]
+    rounded = [whole_vectors(length) for length in shape]
     size = math.prod(rounded)
-    if size <= LANES * LANES:
+    if size <= 64 * LANES:
         return np.zeros(rounded)
     block = np.zeros(size + LANES)
     start = -block.ctypes.data % 64 // 8
@@ -91,15 +96,33 @@ def multiply_add(typing: Any, a: Any, b: Any, c: Any) -> Any:
     return _lanes(_lanes, _lanes, _lanes), emit
 
 
-@intrinsic
-def total(typing: Any, vector: Any) -> Any:
-    """The sum of the lanes."""
+def _larger(builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", a, b), a, b)
 
+
+def _lanewise(combine: Callable[[Any, Any, Any], Any]) -> Any:
+    def operation(typing: Any, a: Any, b: Any) -> Any:
+        return _lanes(_lanes, _lanes), lambda _, builder, __, values: combine(builder, *values)
+
+    return intrinsic(operation)
+
+
+def _across(combine: Callable[[Any, Any, Any], Any]) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        sums = arguments[0]
+        merged = arguments[0]
         for half in (4, 2, 1):
             partners = _INDICES([lane ^ half for lane in range(LANES)])
-            sums = builder.fadd(sums, builder.shuffle_vector(sums, sums, partners))
-        return builder.extract_element(sums, ir.IntType(32)(0))
+            merged = combine(builder, merged, builder.shuffle_vector(merged, merged, partners))
+        return builder.extract_element(merged, ir.IntType(32)(0))
 
-    return types.float64(_lanes), emit
+    def operation(typing: Any, vector: Any) -> Any:
+        return types.float64(_lanes), emit
+
+    return intrinsic(operation)
+
+
+add = _lanewise(ir.IRBuilder.fadd)
+multiply = _lanewise(ir.IRBuilder.fmul)
+larger = _lanewise(_larger)  # the second, where either is NaN
+total = _across(ir.IRBuilder.fadd)
+largest = _across(_larger)

@@ -1,27 +1,17 @@
-"""A policy update, what it sees and what it promises."""
+"""A policy update, and what it promises."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from phibench.model.arrays import Bools, Floats
+from phibench.model.arrays import Floats
 from phibench.model.errors import require
 from phibench.model.mdps.mdp import MDP
+from phibench.model.methods.iterate import Iterate
 from phibench.model.methods.phi import Phi
 
-
-class Iterate(NamedTuple):
-    """The current policy and its exact evaluation. Only `memory` may be written to."""
-
-    step: int
-    policy: Floats  # (S, A)
-    log_policy: Floats  # (S, A), −inf for unavailable actions
-    advantage: Floats  # (S, A), 0 for unavailable actions
-    value: Floats  # (S,)
-    visitation: Floats  # (S,), w = (I − γP_π)⁻ᵀμ
-    gamma: float
-    memory: Floats  # from `Algorithm.init`
-    available: Bools  # (S, A)
+Update = Callable[[Iterate, Any], Any]
+Init = Callable[[MDP], Any]
 
 
 class Limit(NamedTuple):
@@ -47,22 +37,50 @@ class Algorithm:
     """`update(iterate, eta)` returns unnormalised log-probabilities, shape (S, A), −inf for zero.
 
     `eta` is a number, or a column of shape (S, 1) when the schedule gives one step per state.
-    `init(mdp)` returns the array that `update` finds in `iterate.memory`, and may change.
+    `init(mdp)` returns any object, which `update` finds in `iterate.memory`.
     `prediction(limit, eta)` returns the Prediction that runs with a constant step are held to.
     """
 
-    update: Callable[[Iterate, Any], Any]
-    init: Callable[[MDP], Any] | None = None
+    update: Update
+    init: Init | None = None
     prediction: Callable[[Limit, float], Prediction] | None = None
     latex: str | None = field(default=None, kw_only=True)  # its name in figures
-    phi: Phi | None = field(default=None, kw_only=True)
+    ratio: Update | None = field(default=None, kw_only=True)  # set by `from_ratio`
+    phi: Phi | None = field(default=None, kw_only=True)  # set by `from_phi`
 
     def __post_init__(self) -> None:
         require(callable(self.update), f"Algorithm needs a function, not {self.update!r}.")
+        require_init(self.init)
+
+    @classmethod
+    def from_ratio(
+        cls,
+        f: Update,
+        prediction: Callable[[Limit, float], Prediction] | None = None,
+        *,
+        latex: str | None = None,
+    ) -> "Algorithm":
+        """`f(iterate, eta)` returns log(π⁺/π), shape (S, A), up to a constant per state.
+
+        It must depend on the policy alone, and smoothly. Runs then leap, and small steps stay
+        exact. NPG is `Algorithm.from_ratio(lambda it, eta: eta * it.advantage)`.
+        """
+        require(callable(f), f"from_ratio needs a function, not {f!r}.")
+        return cls(
+            lambda it, eta: it.log_policy + f(it, eta), prediction=prediction, latex=latex, ratio=f
+        )
 
     @classmethod
     def from_phi(cls, phi: Phi) -> "Algorithm":
-        """The ϕ-update π⁺ ∝ π·ϕ(ηA). Only this form is shrunk and held to the paper's theorems."""
-        return cls(
-            lambda it, eta: it.log_policy + phi.log(eta * it.advantage), latex=phi.latex, phi=phi
-        )
+        """The ϕ-update π⁺ ∝ π·ϕ(ηA). Only this form is held to the paper's theorems."""
+
+        def ratio(it: Iterate, eta: Any) -> Floats:
+            return phi.log(eta * it.advantage)
+
+        return cls(cls.from_ratio(ratio).update, latex=phi.latex, ratio=ratio, phi=phi)
+
+
+def require_init(init: object) -> None:
+    require(
+        init is None or callable(init), f"init must be a function of the MDP, not {init!r:.60}."
+    )

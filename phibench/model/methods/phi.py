@@ -6,16 +6,19 @@ from typing import Any
 import numpy as np
 
 from phibench.model.errors import require
+from phibench.model.methods.program import Program
+from phibench.model.methods.vectorise import one_by_one, vectorised
 
 Function = Callable[[Any], Any]
+FEW_POINTS = 32  # no more than these are quicker one by one than by tracing
 
 
 class Phi:
     """ϕ on the interval (−limit, limit), for the update π⁺ ∝ π·ϕ(ηA).
 
-    `f` takes one number. Without `limit`, phibench finds the largest radius on which ϕ is
-    positive and increasing. `log` gives log ϕ directly, for a ϕ that would overflow or underflow.
-    `latex` is its name in figures, in Matplotlib's mathtext and without dollar signs.
+    `f` is a pure function of one number. Without `limit`, phibench finds the largest radius on
+    which ϕ is positive and increasing. `log` gives log ϕ directly, for a ϕ that would overflow or
+    underflow. `latex` is its name in figures, in Matplotlib's mathtext and without dollar signs.
     """
 
     def __init__(
@@ -36,36 +39,34 @@ class Phi:
 
     def __call__(self, t: Any) -> Any:
         """ϕ(t), for a number or an array."""
-        return elementwise(self.f, t)
+        return _at_each(self.f, t)
 
     def log(self, t: Any) -> Any:
         """log ϕ(t), for a number or an array; NaN where ϕ is negative or undefined."""
         if self.given_log is not None:
-            return elementwise(self.given_log, t)
+            return _at_each(self.given_log, t)
         with np.errstate(all="ignore"):
             return np.log(self(t))
 
+    def frozen(self) -> "Phi":
+        """This ϕ as it is now, with Programs for its functions."""
+        log = self.given_log and vectorised(self.given_log)
+        return Phi(vectorised(self.f), self.limit, log, latex=self.latex)
 
-def elementwise(function: Function, t: Any) -> Any:
-    """`function` at each entry of `t`: in one call if it takes arrays, else one by one."""
-    points = np.array(t, dtype=float)
-    with np.errstate(all="ignore"):
+    def is_out_of_range(self, t: float) -> bool:
+        """Whether computing ϕ(t) overflows or underflows on the way."""
+        function = self.given_log or self.f
         try:
-            values = np.asarray(function(points.copy()), dtype=float)
-            if values.shape == points.shape:
-                return values[()]
-        except (TypeError, ValueError, ArithmeticError, IndexError):
-            pass  # a branch, or `math`, needs single numbers
-        return np.reshape([_at(function, point) for point in points.flat], points.shape)[()]
+            with np.errstate(all="ignore", over="raise", under="raise"):
+                value = getattr(function, "source", function)(np.float64(t))
+        except (FloatingPointError, OverflowError):
+            return True
+        except (ValueError, ZeroDivisionError):
+            return False
+        return self.given_log is None and 0 < value < 1e-290
 
 
-def _at(function: Function, point: float) -> float:
-    """Python's `math` raises where NumPy and compiled code return inf or NaN."""
-    try:
-        return float(function(point))
-    except OverflowError:
-        return np.nan
-    except ValueError as error:
-        if str(error).startswith(("math domain error", "expected a ")):
-            return np.nan
-        raise
+def _at_each(function: Function, t: Any) -> Any:
+    if isinstance(function, Program) or np.size(t) > FEW_POINTS:
+        return vectorised(function)(t)
+    return one_by_one(function, t)

@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from phibench.model.errors import require
 
-DEFAULT_STEPS = 10_000_000  # keeps a sublinear method from running for ever
+DEFAULT_EVALUATIONS = 10_000_000  # keeps a slow method that cannot leap from running for ever
 MOST_STEPS = 10**15
 
 
@@ -15,6 +15,7 @@ class Status(StrEnum):
     MAX_STEPS = "max_steps"
     LEFT_DOMAIN = "left_domain"
     NONFINITE = "nonfinite"
+    NEVER_ENDS = "never_ends"
     ERROR = "error"
 
 
@@ -24,6 +25,7 @@ class Stop:
 
     log10_gap: float | None
     steps: int
+    evaluations: int | None = None  # after which to end too
 
     @classmethod
     def at(
@@ -41,4 +43,6 @@ class Stop:
             f"steps must be a whole number from 0 to 1e15, not {steps}.",
         )
         targets = [x for x in (log10_gap, gap and math.log10(gap)) if x is not None]
-        return cls(max(targets, default=None), DEFAULT_STEPS if steps is None else int(steps))
+        if steps is None:
+            return cls(max(targets), MOST_STEPS, DEFAULT_EVALUATIONS)
+        return cls(max(targets, default=None), int(steps))

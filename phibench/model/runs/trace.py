@@ -1,7 +1,10 @@
 """What one run leaves behind."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from phibench.model.arrays import Floats, Ints
 from phibench.model.runs.stop import Status
@@ -10,25 +13,29 @@ if TYPE_CHECKING:
     import pandas as pd
 
 COLUMNS = ("step", "log10_gap", "log10_sup_gap", "policy_distance", "log_rate")
+FAINT_RATE = 1e-6  # a smaller log-rate is summed from the update, where that is known as a ratio
 
 
 @dataclass(frozen=True)
 class Snapshots:
-    """Whole policies at some recorded steps, laid end to end, with only the pairs then live.
+    """Whole policies: just before K of the recorded steps, and at the end.
 
     With e = V* − V^π, the advantage is A* + exp(log_scale)·shift. The scale keeps e within the
     range of a float however far the run has gone.
     """
 
-    row: Ints  # per snapshot: its row of the trace
-    log_scale: Floats  # per snapshot
-    first_pair: Ints  # per snapshot, and one more: where its pairs begin
-    first_state: Ints  # likewise for states
-    pair: Ints  # per pair: s·A + a
-    log_policy: Floats  # per pair
-    shift: Floats  # per pair: e(s) − γ(Pe)(s, a), scaled
-    error: Floats  # per state: e(s), scaled
-    eta: Floats  # per state: the step size of the update that follows
+    step: Ints  # (K + 1,)
+    log_scale: Floats  # (K + 1,)
+    log_policy: Floats  # (K + 1, S, A)
+    advantage: Floats  # (K + 1, S, A), as the update saw it
+    shift: Floats  # (K + 1, S, A): e(s) − γ(Pe)(s, a), scaled
+    error: Floats  # (K + 1, S): e, scaled
+    eta: Floats  # (K + 1, S)
+    # One real update later:
+    next_row: Ints  # (K,): of the trace
+    next_log_scale: Floats
+    next_log_policy: Floats
+    next_error: Floats
 
 
 @dataclass(frozen=True)
@@ -38,16 +45,30 @@ class Trace:
     status: Status
     message: str
     seconds: float  # without compiling, and without finding V*
+    evaluations: int  # of policies; far fewer than the steps if the run leapt
     step: Ints
     log10_gap: Floats  # of V*(μ) − V^π(μ)
     log10_sup_gap: Floats  # of ‖V* − V^π‖∞
-    policy_distance: Floats  # ‖π − π_last‖₁; NaN at steps without a snapshot
     log_rate: Floats  # log(gap / the gap one step earlier)
-    policy: Floats = field(repr=False)  # the last, (S, A); 0 where a negligible pair was dropped
+    policy: Floats = field(repr=False)  # the last, (S, A)
+    memory: Any = field(repr=False)  # the algorithm's, at the end
+    schedule_memory: Any = field(repr=False)
+    estimator_memory: Any = field(repr=False)
     tied_pairs: Ints = field(repr=False)  # (n, 2): a state and one of its optimal actions
     tied_paths: Floats = field(repr=False)  # (steps, n): their probabilities
-    eta_range: tuple[float, float] = field(repr=False)  # over all steps and states
+    eta_range: tuple[float, float] = field(repr=False)  # over all evaluated steps and states
     snapshots: Snapshots = field(repr=False)
+
+    @cached_property
+    def policy_distance(self) -> Floats:
+        """‖π − π_last‖₁; NaN at steps without a snapshot."""
+        shots, distance = self.snapshots, np.full(len(self.step), np.nan)
+        for rows, logs in (([0], shots.log_policy[:1]), (shots.next_row, shots.next_log_policy)):
+            apart = np.exp(np.maximum(logs, -700))
+            apart -= self.policy
+            distance[rows] = np.abs(apart, out=apart).sum(axis=(1, 2))
+        distance[-1] = 0.0
+        return distance
 
     @property
     def steps(self) -> int:
@@ -60,7 +81,9 @@ class Trace:
         return 10.0 ** float(self.log10_gap[-1])
 
     def __getitem__(self, column: str) -> Floats:
-        return {name: getattr(self, name) for name in COLUMNS}[column]
+        if column not in COLUMNS:
+            raise KeyError(column)
+        return getattr(self, column)
 
     def to_frame(self) -> "pd.DataFrame":
         """One row per recorded step."""

@@ -1,18 +1,16 @@
 """The radius L on which ϕ is positive and increasing: assumptions I and II, tested numerically."""
 
-from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
-from phibench.engine.plugged.introspect import fingerprint
 from phibench.model.arrays import Floats
-from phibench.model.methods.phi import Phi
+from phibench.model.methods.phi import Function, Phi
+from phibench.model.methods.vectorise import RADII
 
-SCANNED_TO = 1e3  # a ϕ that is sound this far is taken to be sound everywhere
 LEAST_RADIUS = 1e-6
 NOISE = 1e-9  # changes of log ϕ below this may be rounding
-_RADII = np.unique([0, *np.geomspace(1e-8, SCANNED_TO, 5000), *np.linspace(0, 50, 2001)])
 
 
 @dataclass(frozen=True)
@@ -32,34 +30,22 @@ class Domain:
     edge: Violation | None = None  # what ends the domain, where L was found by the scan
 
 
-_scanned: dict[Hashable, Domain] = {}
-
-
 def domain_of(phi: Phi) -> Domain:
     """Scan ϕ outwards from 0. Rounding, overflow and underflow are no violations."""
-    key = fingerprint((phi.f, phi.given_log, phi.limit))
-    if key not in _scanned:
-        _scanned[key] = _scan(phi)
-    return _scanned[key]
+    phi = phi.frozen()
+    return _domain(phi.f, phi.limit, phi.given_log)
 
 
-def is_out_of_range(phi: Phi, t: float) -> bool:
-    """Whether computing ϕ(t) overflows or underflows on the way."""
-    try:
-        with np.errstate(all="ignore", over="raise", under="raise"):
-            value = (phi.given_log or phi.f)(np.float64(t))
-    except (FloatingPointError, OverflowError):
-        return True
-    except (ValueError, ZeroDivisionError):
-        return False
-    return phi.given_log is None and 0 < value < 1e-290
+@lru_cache(maxsize=256)
+def _domain(f: Function, limit: float | None, log: Function | None) -> Domain:
+    return _scan(Phi(f, limit, log))
 
 
 def _scan(phi: Phi) -> Domain:
     stated = np.inf if phi.limit is None else phi.limit
     if not np.isfinite(phi.log(0.0)):
         return Domain(stated, (Violation("II", 0.0, f"ϕ = {phi(0.0):.6g}"),))
-    radii = _RADII[stated * (1 - 1e-6) > _RADII]
+    radii = RADII[stated * (1 - 1e-6) > RADII]
     ends = [end for sign in (-1, 1) if (end := _first_violation(phi, sign, radii))]
     if not ends:
         return Domain(stated)
@@ -90,7 +76,7 @@ def _first_violation(phi: Phi, sign: int, radii: Floats) -> tuple[float, Violati
     if finite == len(height):
         return None
     radius, t = _zoom(phi, sign, radii, finite - 1), sign * radii[finite]
-    if is_out_of_range(phi, t) or _has_faded(phi, sign * radius):
+    if phi.is_out_of_range(t) or _has_faded(phi, sign * radius):
         return None
     return radius, Violation("II", t, f"ϕ = {phi(t):.6g}")
 

@@ -1,0 +1,1 @@
+"""V*, A* and the ties between optimal actions."""

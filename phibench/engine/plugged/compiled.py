@@ -1,0 +1,204 @@
+"""A function that its author has decorated with `numba.njit`, called without Python in between."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from types import FunctionType
+from typing import Any, NamedTuple
+
+import numba
+import numpy as np
+from numba.core.errors import NumbaError
+from numba.extending import overload
+
+from phibench.engine.linear import remote
+from phibench.engine.native.cache import cached
+from phibench.engine.native.callback import Bound, Callback, address_of, bind, bind_address
+from phibench.engine.native.closures import identity_of, parameters_of, with_parameters
+from phibench.engine.native.iterate import CompiledIterate, Engine, IterateType
+from phibench.engine.native.jit import WITHOUT_WRAPPERS, kernel, unsigned
+from phibench.engine.native.lanes import padded
+from phibench.engine.plugged.component import SCHEDULE_SHAPE, TABLE_SHAPE, Component
+from phibench.engine.plugged.noise import feed_of, next_row
+from phibench.model.arrays import Floats
+from phibench.model.errors import InputError, require
+from phibench.model.methods.iterate import read_only
+from phibench.model.methods.markers import Compiled
+
+function: Any = None  # each caller below is compiled with the user's in its place
+_COMPLAINT = f"a compiled update or estimate {TABLE_SHAPE}"
+_OPTIONS: dict[str, Any] = {"_nrt": True, "error_model": "numpy", **WITHOUT_WRAPPERS}
+
+
+def _schedule(iterate: Any) -> None:
+    iterate.engine.cursor.is_per_state = _spread(function(iterate), iterate.out)
+
+
+def _update_by_number(iterate: Any) -> None:
+    if iterate.engine.cursor.is_per_state:
+        raise ValueError("the schedule gives a step per state, and the compiled update takes one")
+    _store(function(iterate, iterate.second[0, 0]), iterate)
+
+
+def _update_by_column(iterate: Any) -> None:
+    _store(function(iterate, iterate.second), iterate)
+
+
+def _estimate(iterate: Any) -> None:
+    _store(function(iterate), iterate)
+
+
+def _estimate_from_noise(iterate: Any) -> None:
+    _store(function(iterate, next_row(iterate.second)), iterate)
+
+
+def bind_compiled(component: Component) -> Bound:
+    role, update, owned, second = component.role, component.run.update, None, None
+    callers = [_schedule if role == "schedule" else _estimate]
+    if role == "update":
+        # What a schedule in Python will return is not known yet, and a column serves for both.
+        second = read_only(update.eta[:, None])
+        callers = (
+            [_update_by_column, _update_by_number] if update.schedule[0] else [_update_by_number]
+        )
+    elif component.noise:
+        callers, (second, owned) = [_estimate_from_noise], feed_of(component.noise)
+    given = _Function.of(component.function)
+    iterate, expect = _iterate(component, given.parameters, second)
+    kind = _type_of(iterate, role)
+    results = (_compile(caller, given, kind) for caller in callers)
+    for result in results:
+        if not isinstance(result, str):
+            return bind_address(address_of(result), iterate, kind).owning(result, expect, owned)
+    raise InputError(f"numba cannot compile the {role}. Remove its @numba.njit, or mend: {result}")
+
+
+@dataclass(frozen=True)
+class _Function:
+    identity: Hashable
+    source: Any = field(compare=False)
+    parameters: tuple[float, ...] = field(default=(), compare=False)
+
+    @classmethod
+    def of(cls, source: Any) -> "_Function":
+        if isinstance(source, Compiled):
+            return cls(source, source)
+        return cls(identity_of(source), source, tuple(parameters_of(source.py_func).values()))
+
+
+@lru_cache(maxsize=64)
+def _compile(caller: Any, given: _Function, kind: Any) -> Any:
+    """numba's result, or its complaint."""
+    source, signature = given.source, (IterateType(kind),)
+    is_built_in = isinstance(source, Compiled)
+    inner = _built_in(source) if is_built_in else with_parameters(source)
+    outer = FunctionType(caller.__code__, globals() | {"function": inner})
+    try:
+        if is_built_in:
+            return cached(outer, signature, source.function, **_OPTIONS)
+        dispatcher = numba.njit(outer, **_OPTIONS)
+        dispatcher.compile(signature)
+    except NumbaError as error:
+        return str(error)
+    return dispatcher.overloads[signature]
+
+
+@cache
+def _built_in(marked: Compiled) -> Any:
+    plain = marked.function
+    named = {name: plain.__globals__.get(name) for name in plain.__code__.co_names}
+    helpers = {name: _built_in(v) for name, v in named.items() if isinstance(v, Compiled)}
+    return numba.njit(FunctionType(plain.__code__, plain.__globals__ | helpers), **_OPTIONS)
+
+
+class _Product(NamedTuple):
+    system: Callback
+    vector: Floats
+    out: Floats
+
+
+def _multiply(product: _Product) -> None:
+    remote.expect(product.system, product.vector, product.out)
+
+
+def _iterate(
+    component: Component, parameters: tuple[float, ...], second: Any
+) -> tuple[CompiledIterate, Bound]:
+    run, (states, actions) = component.run, component.mdp.shape
+    product = _Product(run.problem.system, padded(states), padded(states * actions))
+    expect = bind(_multiply, product)
+
+    def table(flat: Any) -> Any:
+        return read_only(flat.reshape(states, actions))
+
+    engine = Engine(
+        cursor=run.cursor,
+        visitation=read_only(run.evaluation.visitation[:states]),
+        show_visitation=component.show_visitation.callback,
+        vector=product.vector,
+        expected=product.out,
+        expect=expect.callback,
+    )
+    return CompiledIterate(
+        policy=table(run.policy.probability),
+        log_policy=table(run.policy.log),
+        advantage=table(run.evaluation.advantage),
+        value=read_only(run.evaluation.value),
+        reward=table(run.problem.reward),
+        available=table(run.problem.available),
+        gamma=component.mdp.gamma,
+        tau=0.0,
+        memory=component.own.memory,
+        rng=component.own.rng,
+        parameters=parameters,
+        engine=engine,
+        second=second,
+        out=component.out,
+    ), expect
+
+
+def _type_of(iterate: CompiledIterate, role: str) -> Any:
+    require(
+        _is_plain(iterate.memory),
+        f"the memory of a compiled {role} must be an array, a number or a tuple of them, "
+        f"not a {type(iterate.memory).__name__}. Remove its @numba.njit, or change its init.",
+    )
+    return numba.typeof(iterate)
+
+
+def _is_plain(memory: Any) -> bool:
+    if isinstance(memory, tuple):
+        return all(map(_is_plain, memory))
+    return memory is None or isinstance(memory, int | float | np.generic | np.ndarray)
+
+
+@kernel
+def _store(result: Any, iterate: Any) -> None:
+    if result.shape != iterate.policy.shape:
+        raise ValueError(_COMPLAINT)
+    (states, actions), out = result.shape, iterate.out
+    for s in range(states):
+        for a in range(actions):
+            out[unsigned(s * actions + a)] = result[s, a]
+
+
+def _spread(multiplier: Any, out: Floats) -> bool:
+    """Over the states. Return whether there was one for each."""
+    raise NotImplementedError
+
+
+@overload(_spread, strict=False)
+def _spread_compiled(multiplier: Any, out: Any) -> Any:
+    def number(multiplier: Any, out: Any) -> bool:
+        for s in range(len(out)):
+            out[s] = multiplier
+        return False
+
+    def array(multiplier: Any, out: Any) -> bool:
+        if multiplier.size != len(out) or len(multiplier) != len(out):
+            raise ValueError(SCHEDULE_SHAPE)
+        for s, value in enumerate(multiplier.flat):
+            out[s] = value
+        return True
+
+    return array if getattr(multiplier, "ndim", 0) else number

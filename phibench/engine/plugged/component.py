@@ -1,0 +1,27 @@
+"""One of a method's functions, with what it is given and where its result goes."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from phibench.engine.loop.workspace import Run
+from phibench.engine.native.callback import Bound
+from phibench.model.arrays import Floats
+from phibench.model.mdps.mdp import MDP
+from phibench.model.methods.iterate import Own
+
+Role = Literal["estimate", "schedule", "update"]
+TABLE_SHAPE = "must return an array with the shape of the policy, (S, A)"
+SCHEDULE_SHAPE = "the schedule must return one number, or one per state"
+
+
+@dataclass(frozen=True)
+class Component:
+    role: Role
+    function: Callable[..., Any]
+    own: Own
+    noise: Iterator[Any] | None  # blocks of it, for an estimate that takes any
+    out: Floats
+    mdp: MDP
+    run: Run
+    show_visitation: Bound

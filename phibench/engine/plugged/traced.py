@@ -1,0 +1,192 @@
+"""ϕ, and the built-ins that work entry by entry, as Programs on the machine."""
+
+from types import SimpleNamespace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from phibench.engine.loop.workspace import Cursor, Run
+from phibench.engine.native.callback import Bound, Callback, bind, call
+from phibench.engine.native.elementary import SMALLEST, eight_terms, log_of_normal
+from phibench.engine.native.jit import kernel, signed, unsigned
+from phibench.engine.plugged.machine import Machine, execute, load
+from phibench.engine.plugged.series import Series, series_of
+from phibench.model.arrays import Floats
+from phibench.model.methods.phi import Phi
+from phibench.model.methods.tracing import trace
+from phibench.model.methods.vectorise import vectorised
+
+STEP, GAMMA, ETA, VISITATION, POLICY, LOG_POLICY, ADVANTAGE = range(7)
+
+
+class _PhiUpdate(NamedTuple):
+    machine: Machine
+    is_log: bool  # whether the machine gives log ϕ already
+    at_zero: float
+    series: Series
+    radius: float
+    actions: int
+    eta: Floats
+    advantage: Floats
+    change: Floats
+    cursor: Cursor
+
+
+def bind_phi(phi: Phi, run: Run) -> Bound:
+    """Fills the change with log ϕ(ηA) − log ϕ(0), or with NaN where that is not finite."""
+    program, is_log, update = vectorised(phi.given_log or phi.f), bool(phi.given_log), run.update
+    (machine, python), at_zero = load(program, len(update.change)), float(phi.log(0.0))
+    state = _PhiUpdate(
+        machine=machine,
+        is_log=is_log,
+        at_zero=at_zero if np.isfinite(at_zero) else 0.0,
+        series=series_of(program, is_log, update.radius),
+        radius=update.radius,
+        actions=run.problem.actions,
+        eta=update.eta,
+        advantage=run.evaluation.advantage,
+        change=update.change,
+        cursor=run.cursor,
+    )
+    return bind(_phi_update, state).owning(python)
+
+
+def _phi_update(state: _PhiUpdate) -> None:
+    machine, series, cursor = state.machine, state.series, state.cursor
+    change, block = state.change, machine.registers.shape[1]
+    cursor.reach = 0.0
+    for start in range(0, len(change), block):
+        out, advantage = change[start : start + block], state.advantage[start:]
+        t = machine.registers[0][: len(out)]
+        _spread(state.eta, state.actions, start, cursor.is_per_state, t)
+        top = 0  # the bits of floats without their sign are in the order of their size
+        for i in range(len(t)):
+            t[i] *= advantage[i]
+            top = max(top, signed(np.float64(abs(t[i])).view(np.int64)))
+        reach = signed(top).view(np.float64)
+        if not reach < state.radius:  # where ϕ may raise
+            cursor.reach = reach
+            return
+        cursor.reach = max(cursor.reach, reach)
+        if reach >= series.radius:
+            execute(machine, len(t))
+            _subtract(machine.result, state.is_log, state.at_zero, out)
+        if series.radius:
+            _near_zero(series, t, out)
+
+
+@kernel
+def _subtract(values: Floats, is_log: bool, at_zero: float, out: Floats) -> None:
+    if is_log:
+        for i in range(len(out)):
+            out[i] = values[i] - at_zero if abs(values[i]) < np.inf else np.nan
+    else:
+        for i in range(len(out)):
+            is_normal = (values[i] >= SMALLEST) & (values[i] < np.inf)
+            out[i] = log_of_normal(values[i]) - at_zero if is_normal else np.nan
+
+
+@kernel
+def _near_zero(series: Series, t: Floats, out: Floats) -> None:
+    left, right = _as_tuple(series.coefficients[0]), _as_tuple(series.coefficients[1])
+    for i in range(len(out)):
+        value = eight_terms(left, t[i]) if t[i] < 0 else eight_terms(right, t[i])
+        out[i] = t[i] * value if abs(t[i]) < series.radius else out[i]
+
+
+@kernel
+def _as_tuple(c: Floats) -> tuple[float, ...]:
+    return c[0], c[1], c[2], c[3], c[4], c[5], c[6], c[7]
+
+
+class _Elementwise(NamedTuple):
+    machine: Machine
+    reads: Any  # per input
+    gamma: float
+    width: int  # entries per state
+    show_visitation: Callback
+    per_state: tuple[Floats, Floats]  # the inputs from ETA
+    per_pair: tuple[Floats, Floats, Floats]  # and from POLICY
+    out: Floats
+    cursor: Cursor
+
+
+def bind_elementwise(
+    function: Any, run: Run, gamma: float, show_visitation: Callback, out: Floats
+) -> Bound:
+    """An update, if `out` has an entry per pair, or a schedule."""
+    is_update = out is run.update.change
+
+    def on_fields(*inputs: Any) -> Any:
+        iterate = SimpleNamespace(
+            step=inputs[STEP],
+            gamma=inputs[GAMMA],
+            visitation=inputs[VISITATION],
+            policy=inputs[POLICY],
+            log_policy=inputs[LOG_POLICY],
+            advantage=inputs[ADVANTAGE],
+        )
+        return function(iterate, inputs[ETA]) if is_update else function(iterate)
+
+    program = trace(on_fields, ADVANTAGE + 1)
+    machine, python = load(program, len(out))
+    if not is_update:
+        run.cursor.is_per_state = program.reads(VISITATION)
+    state = _Elementwise(
+        machine=machine,
+        reads=np.array([program.reads(position) for position in range(program.inputs)]),
+        gamma=gamma,
+        width=len(out) // run.problem.states,
+        show_visitation=show_visitation,
+        per_state=(run.update.eta, run.evaluation.visitation),
+        per_pair=(run.policy.probability, run.policy.log, run.evaluation.advantage),
+        out=out,
+        cursor=run.cursor,
+    )
+    return bind(_elementwise, state).owning(python)
+
+
+def _elementwise(state: _Elementwise) -> None:
+    machine, reads, cursor = state.machine, state.reads, state.cursor
+    registers, block = machine.registers, machine.registers.shape[1]
+    if reads[VISITATION]:
+        call(state.show_visitation, ())
+    for start in range(0, len(state.out), block):
+        out = state.out[start : start + block]
+        for position in range(len(reads)):
+            if not reads[position]:
+                continue
+            register = registers[position][: len(out)]
+            if position >= POLICY:
+                _copy(state.per_pair[position - POLICY][start:], register)
+            elif position >= ETA:
+                varies = position == VISITATION or cursor.is_per_state
+                _spread(state.per_state[position - ETA], state.width, start, varies, register)
+            else:
+                _fill(register, cursor.step if position == STEP else state.gamma)
+        execute(machine, len(out))
+        _copy(machine.result, out)
+
+
+@kernel
+def _spread(per_state: Floats, width: int, start: int, varies: bool, out: Floats) -> None:
+    """To the entries from `start` on, of which each state has `width`."""
+    if not varies:
+        _fill(out, per_state[0])
+        return
+    s, done = unsigned(start // width), start % width
+    for i in range(len(out)):
+        out[i], done = per_state[s], done + 1
+        s, done = (s + unsigned(1), 0) if done == width else (s, done)
+
+
+@kernel
+def _fill(out: Floats, value: float) -> None:
+    for i in range(len(out)):
+        out[i] = value
+
+
+@kernel
+def _copy(values: Floats, out: Floats) -> None:
+    for i in range(len(out)):
+        out[i] = values[i]

@@ -1,0 +1,37 @@
+"""A function of numbers as a list of operations, which applies to whole arrays."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from phibench.model.arrays import Floats
+
+
+class Operation(NamedTuple):
+    """A ufunc, `np.where` or any function of one array; or a constant, which has no operands."""
+
+    function: Any
+    operands: tuple[int, ...] = ()  # positions among the inputs and the earlier operations
+
+
+@dataclass(frozen=True)
+class Program:
+    """Two equal programs give the same values, so whatever follows from one may be kept."""
+
+    inputs: int
+    operations: tuple[Operation, ...]
+    result: int
+    source: Callable[..., Any] = field(compare=False)  # the Python function that it stands for
+
+    def __call__(self, *inputs: Any) -> Floats:
+        values: list[Any] = [np.asarray(given, dtype=float) for given in inputs]
+        with np.errstate(all="ignore"):
+            for function, operands in self.operations:
+                value = function(*(values[at] for at in operands)) if operands else function
+                values.append(np.asarray(value, dtype=float))
+        return (values[self.result] * np.ones(values[0].shape))[()]
+
+    def reads(self, position: int) -> bool:
+        return position == self.result or any(position in op.operands for op in self.operations)
