@@ -5,8 +5,10 @@ import random
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 import phibench
+from phibench.runner import probes
 from phibench.suite.job import Workbench
 from phibench.suite.loader import load_suite
 from tests.suites import experiment, keys, run, suite
@@ -15,7 +17,7 @@ HEAD = """
 import importlib, os, random
 from pathlib import Path
 import numpy as np
-from phibench import *
+from phibench import MDP, Algorithm, Estimator, Phi, Prediction, Schedule, hookimpl
 
 def read(name="k.txt"):
     return float(Path(name).read_text())
@@ -42,6 +44,16 @@ READERS = {
     "far_out": ("phi", "lambda: Phi(np.exp, log=lambda t: t if t < 500 else t * read())"),
     "variable": ("phi", "lambda: Phi(np.exp, limit=float(os.environ['K']))"),
     "on_path": ("phi", "lambda: Phi(lambda t: importlib.import_module('far').K ** t)"),
+    "threshold": ("schedule", "lambda: (lambda k: Schedule(lambda it: 1 + (it.step > k)))(read())"),
+    "late": ("schedule", "lambda: Schedule(lambda it: read() if it.step > 4000 else 1)"),
+    "update": ("algorithm", "lambda: Algorithm(lambda it, eta: read() * it.advantage)"),
+    "ratio": ("algorithm", "lambda: Algorithm.from_ratio(lambda it, eta: read() * it.q)"),
+    "init": ("algorithm", "lambda: Algorithm(lambda it, eta: it.log_policy, lambda m: [read()])"),
+    "rate": ("algorithm", "lambda: Algorithm(max, prediction=lambda *_: Prediction(-read()))"),
+    "draw": ("estimator", "lambda: Estimator(lambda rng, m, n: rng.normal(0, read(), (n, 4, 3)))"),
+    "rng": ("estimator", "lambda: Estimator(estimate=lambda it: it.rng.normal(it.q, read()))"),
+    "random": ("schedule", "lambda: Schedule(lambda it: np.random.rand() * read())"),
+    "stateful": ("schedule", "lambda: Schedule(lambda it: SEEN.append(1) or len(SEEN) * read())"),
     "data": ("env", "lambda seed=0: MDP(np.ones((2, 1)), [[seed, read()]], 0.5)"),
     "labels": ("env", "lambda: MDP(np.ones((2, 1)), [[0, 1]], 0.5, states=[read()])"),
 }
@@ -50,7 +62,7 @@ READERS = {
 def test_what_a_plugin_reads_counts(write, monkeypatch):
     monkeypatch.syspath_prepend(write("lib/far.py", "").parent)
     monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
-    tables = kit(write, READERS | {"deaf": ("phi", "lambda: Phi(np.exp)")})
+    tables = kit(write, READERS | {"deaf": ("phi", "lambda: Phi(np.exp)")}, head="SEEN = []\n")
 
     def keys_with(k):
         write("k.txt", str(k))
@@ -95,6 +107,8 @@ UNRULY = {
     "counts": ("phi", "lambda: Phi(lambda t: CALLS.append(t) or len(CALLS))"),
     "raises": ("phi", "lambda: Phi(lambda t: {}[t])"),
     "dies": ("phi", "lambda: Phi(lambda t: os._exit(1))"),
+    "huge": ("schedule", "lambda: Schedule(lambda it: 10**it.step)"),
+    "no_init": ("algorithm", "lambda: Algorithm(max, init=lambda mdp: 1 / 0)"),
     "prints": ("phi", "lambda: Phi(lambda t: print(t) or np.exp(t))"),
 }
 
@@ -105,6 +119,17 @@ def test_an_unruly_plugin_has_a_steady_key_and_harms_nothing(write, capfd):
     tables["experiment"].reverse()
     assert keys(tables) == first[::-1]
     assert capfd.readouterr() == ("", "")
+
+
+def test_a_function_that_never_returns_does_not_hold_up_the_plan(write):
+    # The probes have a process of their own, which only the plugin can reach.
+    head = f"import time, {probes.__name__}\n{probes.__name__}.MOST_SECONDS = 0.1\n"
+    tables = kit(
+        write, {"stuck": ("schedule", "lambda: Schedule(lambda it: time.sleep(1e6))")}, head
+    )
+    with pytest.MonkeyPatch.context() as patched:
+        patched.setattr(probes, "MOST_SECONDS", probes.MOST_SECONDS)  # to restore it
+        assert len(keys(tables)) == 1
 
 
 def test_a_probe_leaves_no_state_in_an_installed_plugin(write, monkeypatch):
