@@ -86,6 +86,7 @@ class Cluster(Workers):
         with suppress(Exception):  # the scheduler may be what has failed
             if not any(exception):
                 self._client.unregister_worker_plugin(self._name)
+        with suppress(Exception):
             self._client.close(timeout=1)
 
 
