@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from phibench.model.methods.iterate import Iterate as Iterate
     from phibench.model.methods.phi import Phi as Phi
     from phibench.model.methods.schedule import Schedule as Schedule
+    from phibench.model.networks.trainer import Trainer as Trainer
     from phibench.model.runs.trace import Trace as Trace
     from phibench.store.results import Results as Results
 
@@ -40,6 +41,7 @@ _HOMES = {
     "model.mdps.mdp": ["MDP", "Grid"],
     "model.methods.phi": ["Phi"],
     "model.methods.schedule": ["Schedule"],
+    "model.networks.trainer": ["Trainer"],
     "model.runs.trace": ["Trace"],
     "store.results": ["Results"],
 }

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from phibench.model.runs.stop import Status
 from phibench.store.results import Results
+from phibench.store.stored_run import Row
 
 FEWEST_UNITS = 6  # for a 95% interval that assumes no distribution
 Labels = NDArray[np.intp]
@@ -69,10 +70,10 @@ def records_of(results: Results) -> list[RunRecord]:
     rows, names = results.rows, [field.name for field in fields(RunRecord)]
     places = [(row["experiment"], row["setting"], row["seed"]) for row in rows]
     mdps = {place: row["mdp"] for place, row in zip(places, rows, strict=True) if row["mdp"]}
-    completed = (
+    completed: list[Row] = [
         row if row["mdp"] else row | {"mdp": mdps.get(place)}
         for place, row in zip(places, rows, strict=True)
-    )
+    ]
     return [RunRecord(**{name: row[name] for name in names if name in row}) for row in completed]
 
 

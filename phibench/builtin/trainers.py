@@ -1,11 +1,26 @@
 """The algorithms of `kind = "neural"` experiments, with their hyperparameters."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from phibench.hookspecs import hookimpl
 from phibench.model.errors import require
-from phibench.model.networks.trainer import Trainer
+from phibench.model.networks.trainer import Replay, Trainer
+
+
+@dataclass(frozen=True)
+class ClippedLoss:
+    """PPO's. Equal ones share their compiled update, as closures would not."""
+
+    clip: float
+
+    def __call__(self, log_ratio: Any, advantage: Any) -> Any:
+        import jax.numpy as jnp
+
+        ratio = jnp.exp(log_ratio)
+        clipped = jnp.clip(ratio, 1 - self.clip, 1 + self.clip)
+        return -jnp.minimum(ratio * advantage, clipped * advantage)
 
 
 def on_policy(
@@ -20,8 +35,17 @@ def on_policy(
     value_weight: float = 0.5,
 ) -> Trainer:
     """Neural: rollouts, GAE, and equation (2) plus a value loss. Give it a ϕ."""
-    shape = envs, batch, epochs, minibatch, learning_rate, tuple(hidden)
-    return Trainer(*shape, gamma, gae_lambda, value_weight)
+    return Trainer(
+        learning_rate=learning_rate,
+        envs=envs,
+        batch=batch,
+        epochs=epochs,
+        minibatch=minibatch,
+        hidden=tuple(hidden),
+        gamma=gamma,
+        gae_lambda=gae_lambda,
+        value_weight=value_weight,
+    )
 
 
 def ppo(
@@ -37,8 +61,20 @@ def ppo(
     value_weight: float = 0.5,
 ) -> Trainer:
     """Neural: the on-policy trainer with PPO's clipped loss (Schulman et al. 2017); no η."""
-    shape = envs, batch, epochs, minibatch, learning_rate, tuple(hidden)
-    return Trainer(*shape, gamma, gae_lambda, value_weight, clip)
+    require(clip > 0, "clip must be positive.")
+    return Trainer(
+        learning_rate=learning_rate,
+        envs=envs,
+        batch=batch,
+        epochs=epochs,
+        minibatch=minibatch,
+        hidden=tuple(hidden),
+        gamma=gamma,
+        gae_lambda=gae_lambda,
+        value_weight=value_weight,
+        takes_phi=False,
+        loss=ClippedLoss(clip),
+    )
 
 
 def off_policy(
@@ -56,12 +92,17 @@ def off_policy(
     tau: float = 0.01,
 ) -> Trainer:
     """Neural: a replay buffer, a critic by temporal differences, and equation (2). Give it a ϕ."""
-    require(buffer >= batch, "buffer must be at least batch.")
-    require(states >= 1 and actions >= 2, "states must be at least 1, and actions at least 2.")
-    require(critic_rate > 0 and 0 < tau <= 1, "critic_rate must be positive, and tau in (0, 1].")
-    shape = envs, batch, epochs, minibatch, learning_rate, tuple(hidden)
-    replay: dict[str, Any] = {"buffer": buffer, "states": states, "actions": actions}
-    return Trainer(*shape, gamma, critic_rate=critic_rate, tau=tau, **replay)
+    replay = Replay(buffer=buffer, states=states, actions=actions, critic_rate=critic_rate, tau=tau)
+    return Trainer(
+        learning_rate=learning_rate,
+        envs=envs,
+        batch=batch,
+        epochs=epochs,
+        minibatch=minibatch,
+        hidden=tuple(hidden),
+        gamma=gamma,
+        replay=replay,
+    )
 
 
 @hookimpl

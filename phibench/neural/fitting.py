@@ -11,8 +11,8 @@ from jax.flatten_util import ravel_pytree
 
 from phibench.model.arrays import Floats
 from phibench.model.methods.phi import Phi
-from phibench.model.networks.trainer import Trainer
-from phibench.neural.losses import log_phi_of, phi_loss, ppo_loss
+from phibench.model.networks.trainer import Loss, Trainer
+from phibench.neural.losses import log_phi_of, phi_loss
 from phibench.neural.networks import Parameters, log_probability, value_of
 
 OPTIMISER = optax.chain(optax.clip_by_global_norm(0.5), optax.scale_by_adam(eps=1e-5))
@@ -21,12 +21,12 @@ OPTIMISER = optax.chain(optax.clip_by_global_norm(0.5), optax.scale_by_adam(eps=
 class Batch(NamedTuple):
     inputs: Any
     actions: Any
-    signal: Any  # log ϕ(ηA)/ϕ(0), or for PPO the advantage
+    signal: Any  # log ϕ(ηA)/ϕ(0), or with no ϕ the advantage
     returns: Any  # the critic's targets; None if it is trained elsewhere
 
 
 class Learner:
-    """The parameters, with their optimiser's state. With no ϕ, the loss is PPO's."""
+    """The parameters, with their optimiser's state."""
 
     def __init__(
         self, parameters: Parameters, trainer: Trainer, phi: Phi | None, eta: float
@@ -44,11 +44,8 @@ class Learner:
         rng: np.random.Generator,
     ) -> dict[str, float]:
         """The learning rate falls linearly as `progress` goes from 0 to 1."""
-        trainer, signal, clipped = (
-            self._trainer,
-            (advantage - advantage.mean()) / (advantage.std() + 1e-8),
-            np.nan,
-        )
+        trainer, clipped = self._trainer, np.nan
+        signal = (advantage - advantage.mean()) / (advantage.std() + 1e-8)
         if self._phi is not None:
             signal, clipped = log_phi_of(self._phi, self._eta, signal)
         batch = Batch(
@@ -56,8 +53,9 @@ class Learner:
         )
         order = minibatches(len(inputs), trainer.minibatch, trainer.epochs, rng)
         rate = np.float32(trainer.learning_rate * (1 - progress))
+        loss = trainer.loss or phi_loss
         parameters, self._state, kl = _fit(
-            self.parameters, self._state, batch, order, rate, trainer.clip, trainer.value_weight
+            self.parameters, self._state, batch, order, rate, loss, trainer.value_weight
         )
         self.parameters = jax.device_get(parameters)
         return {"kl": float(kl), "clipped_share": clipped}
@@ -76,14 +74,14 @@ def descend(loss: Any, flat: Any, state: Any, rate: Any) -> tuple[Any, Any]:
     return flat - rate * direction, state
 
 
-@partial(jax.jit, static_argnames=("clip", "value_weight"))
+@partial(jax.jit, static_argnames=("actor_loss", "value_weight"))
 def _fit(
     parameters: Parameters,
     state: Any,
     batch: Batch,
     order: Any,
     rate: Any,
-    clip: float | None,
+    actor_loss: Loss,
     value_weight: float,
 ) -> tuple[Parameters, Any, Any]:
     flat, unflatten = ravel_pytree(parameters)
@@ -95,11 +93,7 @@ def _fit(
         def loss(flat: Any) -> Any:
             trial = unflatten(flat)
             log_ratio = log_probability(trial, part.inputs, part.actions) - before[chosen]
-            total = (
-                phi_loss(log_ratio, part.signal)
-                if clip is None
-                else ppo_loss(log_ratio, part.signal, clip)
-            )
+            total = actor_loss(log_ratio, part.signal)
             if part.returns is not None:
                 total += value_weight * 0.5 * (value_of(trial, part.inputs) - part.returns) ** 2
             return total.mean()

@@ -79,10 +79,13 @@ def _parts(run: Run, bench: Workbench) -> tuple[Task, Trainer, Phi | None]:
     trainer, phi = built.pop("algorithm", None), built.pop("phi", None)
     with located(run.method.label):
         if not isinstance(trainer, Trainer):
-            raise InputError('a neural run needs algorithm = "on_policy", "off_policy" or "ppo".')
+            raise InputError(
+                'a neural run needs algorithm = "on_policy", "off_policy", "ppo" or a plugin\'s '
+                "Trainer."
+            )
         require(not built, f"a neural run takes no {' or '.join(built)}. Remove it.")
-        require(phi or trainer.clip, 'it needs a ϕ. Add one, such as phi = "exp".')
-        require(not (phi and trainer.clip), "PPO takes no ϕ. Remove it.")
+        require(phi or not trainer.takes_phi, 'it needs a ϕ. Add one, such as phi = "exp".')
+        require(trainer.takes_phi or not phi, "it takes no ϕ. Remove it.")
         require(run.stop.steps >= 2 * trainer.envs, f"steps must be at least {2 * trainer.envs}.")
     values = run.env.values
     gamma = next(g for g in (trainer.gamma, values.get("gamma"), DEFAULT_GAMMA) if g is not None)

@@ -1,4 +1,4 @@
-"""The actor's losses, one value for each sample, as functions of log ρ = log π_θ/π_k."""
+"""The actor's loss, one value for each sample, as a function of log ρ = log π_θ/π_k."""
 
 from typing import Any
 
@@ -19,11 +19,6 @@ def phi_loss(log_ratio: Any, log_phi: Any) -> Any:
     without them its constant terms act as a bad baseline.
     """
     return jnp.exp(log_ratio) * (log_ratio - 1 - log_phi)
-
-
-def ppo_loss(log_ratio: Any, advantage: Any, clip: float) -> Any:
-    ratio = jnp.exp(log_ratio)
-    return -jnp.minimum(ratio * advantage, jnp.clip(ratio, 1 - clip, 1 + clip) * advantage)
 
 
 def log_phi_of(phi: Phi, eta: float, advantage: Floats) -> tuple[Floats, float]:

@@ -13,39 +13,46 @@ from phibench.model.methods.phi import Phi
 from phibench.model.networks.network import Layers, NeuralPolicy, forward
 from phibench.model.networks.trainer import Trainer
 from phibench.neural.fitting import OPTIMISER, Learner, descend
-from phibench.neural.networks import new_actor, perceptron
+from phibench.neural.networks import Parameters, new_actor, perceptron
 from phibench.neural.rollout import Collector, Rollout
 
 
 class OffPolicy:
     def __init__(self, trainer: Trainer, phi: Phi | None, eta: float, collector: Collector) -> None:
-        self._trainer, self._collector = trainer, collector
+        assert trainer.replay is not None
+        self._trainer, self._replay, self._collector = trainer, trainer.replay, collector
         rng, spaces = collector.rng, collector.spaces
-        require_bytes(16 * trainer.buffer * (spaces.inputs + spaces.outputs), "the replay buffer")
-        self.learner = Learner(new_actor(rng, spaces, trainer.hidden), trainer, phi, eta)
+        require_bytes(
+            16 * self._replay.buffer * (spaces.inputs + spaces.outputs), "the replay buffer"
+        )
+        self._learner = Learner(new_actor(rng, spaces, trainer.hidden), trainer, phi, eta)
         widths = [spaces.inputs + spaces.outputs, *trainer.hidden, 1]
         self._critics = self._averaged = [perceptron(rng, widths, 1.0) for _ in range(2)]
         self._state = OPTIMISER.init(ravel_pytree(self._critics)[0])
-        self._replay: Rollout | None = None
+        self._buffer: Rollout | None = None
         self._stored = 0
 
+    @property
+    def parameters(self) -> Parameters:
+        return self._learner.parameters
+
     def learn(self, rollout: Rollout, policy: NeuralPolicy, progress: float) -> dict[str, float]:
-        trainer, rng = self._trainer, self._collector.rng
+        replay, rng = self._replay, self._collector.rng
         self._store(rollout)
         self._train_critics(policy, steps=rollout.rewards.size)
-        inputs = policy.normalised(self._drawn(trainer.states).observations).repeat(
-            trainer.actions, axis=0
+        inputs = policy.normalised(self._drawn(replay.states).observations).repeat(
+            replay.actions, axis=0
         )
         actions = policy.sample(inputs, rng)
         q = np.asarray(_mean_q(self._critics, self._joined(inputs, actions))).reshape(
-            trainer.states, -1
+            replay.states, -1
         )
         advantage = (q - q.mean(axis=1, keepdims=True)).ravel()
-        return self.learner.update(inputs, actions, advantage, None, progress, rng)
+        return self._learner.update(inputs, actions, advantage, None, progress, rng)
 
     def _train_critics(self, policy: NeuralPolicy, steps: int) -> None:
         """One step of temporal differences for each step of the environment."""
-        trainer, collector = self._trainer, self._collector
+        trainer, replay, collector = self._trainer, self._replay, self._collector
         drawn = self._drawn(steps * trainer.minibatch)
         following = policy.normalised(drawn.successors)
         columns = (
@@ -56,7 +63,7 @@ class OffPolicy:
         )
         batches = [c.astype("f4").reshape(steps, trainer.minibatch, *c.shape[1:]) for c in columns]
         self._critics, self._averaged, self._state = _temporal_differences(
-            self._critics, self._averaged, self._state, batches, trainer.critic_rate, trainer.tau
+            self._critics, self._averaged, self._state, batches, replay.critic_rate, replay.tau
         )
 
     def _joined(self, inputs: Any, actions: Any) -> Any:
@@ -69,18 +76,18 @@ class OffPolicy:
 
     def _store(self, rollout: Rollout) -> None:
         rows = [column.reshape(-1, *column.shape[2:]) for column in rollout]
-        size = self._trainer.buffer
-        if self._replay is None:
-            self._replay = Rollout(*(np.empty((size, *row.shape[1:]), row.dtype) for row in rows))
+        size = self._replay.buffer
+        if self._buffer is None:
+            self._buffer = Rollout(*(np.empty((size, *row.shape[1:]), row.dtype) for row in rows))
         slots = (self._stored + np.arange(rollout.rewards.size)) % size
-        for column, new in zip(self._replay, rows, strict=True):
+        for column, new in zip(self._buffer, rows, strict=True):
             column[slots] = new
         self._stored += len(slots)
 
     def _drawn(self, count: int) -> Rollout:
-        assert self._replay is not None
-        chosen = self._collector.rng.integers(min(self._stored, self._trainer.buffer), size=count)
-        return Rollout._make(column[chosen] for column in self._replay)
+        assert self._buffer is not None
+        chosen = self._collector.rng.integers(min(self._stored, self._replay.buffer), size=count)
+        return Rollout._make(column[chosen] for column in self._buffer)
 
 
 def _q(critics: list[Layers], joined: Any) -> Any:

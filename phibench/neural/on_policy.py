@@ -5,7 +5,7 @@ from phibench.model.methods.phi import Phi
 from phibench.model.networks.network import NeuralPolicy, forward
 from phibench.model.networks.trainer import Trainer
 from phibench.neural.fitting import Learner
-from phibench.neural.networks import new_actor, perceptron
+from phibench.neural.networks import Parameters, new_actor, perceptron
 from phibench.neural.rollout import Collector, Rollout
 
 
@@ -15,10 +15,14 @@ class OnPolicy:
         rng, spaces = collector.rng, collector.spaces
         critic = perceptron(rng, [spaces.inputs, *trainer.hidden, 1], 1.0)
         parameters = new_actor(rng, spaces, trainer.hidden) | {"critic": critic}
-        self.learner = Learner(parameters, trainer, phi, eta)
+        self._learner = Learner(parameters, trainer, phi, eta)
+
+    @property
+    def parameters(self) -> Parameters:
+        return self._learner.parameters
 
     def learn(self, rollout: Rollout, policy: NeuralPolicy, progress: float) -> dict[str, float]:
-        collector, critic = self._collector, self.learner.parameters["critic"]
+        collector, critic = self._collector, self.parameters["critic"]
         count = rollout.rewards.size
         inputs = policy.normalised(rollout.observations).reshape(count, -1)
         following = policy.normalised(rollout.successors).reshape(count, -1)
@@ -31,7 +35,7 @@ class OnPolicy:
         )
         actions = rollout.actions.reshape(count, *rollout.actions.shape[2:])
         returns = (advantage + value).ravel()
-        return self.learner.update(
+        return self._learner.update(
             inputs, actions, advantage.ravel(), returns, progress, collector.rng
         )
 

@@ -19,6 +19,7 @@ from phibench.neural.task import Task
 
 EVALUATION_EPISODES = 10
 MOST_RECORDED = 500
+COLUMNS = "step", "episode_return", "kl", "clipped_share"  # of every trace; an agent may add more
 Progress = tuple[dict[str, float], NeuralPolicy]
 
 
@@ -35,13 +36,14 @@ def updates(
     with closing(
         Collector(task.make, task.spaces(), trainer.envs, trainer.gamma, rng)
     ) as collector:
-        method = (OffPolicy if trainer.buffer else OnPolicy)(trainer, phi, eta, collector)
-        collector.warm_up(method.learner.parameters, steps - count * horizon * trainer.envs)
+        new_agent = trainer.agent or (OffPolicy if trainer.replay else OnPolicy)
+        agent = new_agent(trainer, phi, eta, collector)
+        collector.warm_up(agent.parameters, steps - count * horizon * trainer.envs)
         for update in range(count):
-            policy = collector.policy(method.learner.parameters)
-            figures = method.learn(collector.collect(policy, horizon), policy, update / count)
+            policy = collector.policy(agent.parameters)
+            figures = agent.learn(collector.collect(policy, horizon), policy, update / count)
             row = {"step": collector.steps, "episode_return": collector.episode_return, **figures}
-            yield row, collector.policy(method.learner.parameters)
+            yield row, collector.policy(agent.parameters)
 
 
 def train(
@@ -51,7 +53,8 @@ def train(
     with np.errstate(all="ignore"):
         for row, policy in updates(task, trainer, phi, eta, steps, seed):
             rows.append(row)
-            if not np.isfinite(row["kl"] + sum(a.sum() for a in policy.to_arrays().values())):
+            arrays = row.get("kl", 0.0), *policy.to_arrays().values()
+            if not all(np.isfinite(array).all() for array in arrays):
                 status = Status.NONFINITE
                 message = (
                     f"Training diverged at step {row['step']:,}. Try a smaller η or learning_rate."
@@ -64,11 +67,12 @@ def train(
             returns = [episode_return(env, policy, 2**31 + n) for n in range(EVALUATION_EPISODES)]
         mean_return = float(np.mean(returns))
     kept = rows[:: -(len(rows) // MOST_RECORDED + 1)][::-1]
+    columns = dict.fromkeys([*COLUMNS, *(name for row in kept for name in row)])
     return Outcome(
         status=status,
         message=message,
         summary={"steps": rows[-1]["step"], "mean_return": mean_return, "seconds": seconds},
-        trace={name: np.array([row[name] for row in kept]) for name in kept[0]},
+        trace={name: np.array([row.get(name, np.nan) for row in kept]) for name in columns},
         arrays=policy.to_arrays(),
         details={"spaces": vars(policy.spaces)},
         checks=[],

@@ -9,6 +9,8 @@ from scipy.special import log_softmax, softmax
 
 import phibench
 from phibench import InputError, environment, solve
+from phibench.builtin.trainers import ppo
+from phibench.neural.fitting import Learner
 from phibench.neural.losses import log_phi_of, phi_loss
 from phibench.neural.networks import log_probability
 from phibench.neural.on_policy import generalised_advantage
@@ -51,6 +53,22 @@ def test_advantages_are_clipped_into_the_domain():
     )
     assert share == 0.5
     assert log_phi == pytest.approx(2 * np.log([0.01, 1, 1.2, 1.99]))
+
+
+def test_ppo_s_loss_gains_nothing_beyond_its_clip():
+    ratio, advantage = np.array([0.5, 1.1, 2, 0.5, 2]), np.array([1, 1, 1, -1, -1])
+    found = ppo(clip=0.2).loss(np.log(ratio), advantage)
+    np.testing.assert_allclose(found, [-0.5, -1.1, -1.2, 0.8, 2], rtol=1e-6)
+
+
+def test_ppo_s_update_stops_at_its_clip():
+    """One state, and two actions of which the first is better. Unclipped, it would take all."""
+    parameters = {"actor": [(np.zeros((1, 2), "f4"), np.zeros(2, "f4"))]}
+    learner = Learner(parameters, ppo(clip=0.2, learning_rate=2e-3, epochs=500), None, 1)
+    inputs, actions = np.ones((2, 1), "f4"), np.array([0, 1])
+    learner.update(inputs, actions, np.array([1.0, -1]), None, 0, np.random.default_rng(0))
+    policy = np.exp(log_probability(learner.parameters, inputs, actions))
+    assert 0.5 * 1.2 < policy[0] < 0.63
 
 
 def test_gae_bootstraps_at_a_time_limit_and_not_at_a_termination():
@@ -114,6 +132,36 @@ def test_a_seed_decides_the_run(id, algorithm, write):
     assert first.traces.clipped_share.max() > 0
 
 
+def test_a_plugin_adds_a_loss_or_a_whole_agent(write):
+    plugin = write(
+        "kit.py",
+        """
+        from phibench import Trainer, hookimpl
+        from phibench.neural.networks import new_actor
+
+        class AlwaysLeft:
+            def __init__(self, trainer, phi, eta, collector):
+                self.parameters = new_actor(collector.rng, collector.spaces, trainer.hidden)
+
+            def learn(self, rollout, policy, progress):
+                self.parameters["actor"][-1][1][0] = 99
+                return {"share_left": (rollout.actions == 0).mean()}
+
+        @hookimpl
+        def phibench_algorithms():
+            flat = Trainer(takes_phi=False, loss=lambda log_ratio, advantage: 0 * log_ratio)
+            left = Trainer(takes_phi=False, agent=AlwaysLeft)
+            return {"flat": lambda: flat, "left": lambda: left}
+        """,
+    )
+    tables = neural("CartPole-v1", 4096, {"algorithm": ["flat", "left"]}, plugins=[plugin])
+    results, _ = run(tables, report=True)
+    flat, left = map(results.trace, results.runs.run_id)
+    assert flat["kl"].tolist() == [0, 0]
+    assert left["share_left"][-1] == 1
+    assert results.runs.mean_return[1] < 12
+
+
 def test_divergence_is_nonfinite_and_keeps_its_curve(write):
     results, _ = run(
         neural("Pendulum-v1", 5000, {"algorithm": "on_policy", "phi": "exp", "learning_rate": 1e6}),
@@ -129,6 +177,7 @@ def test_divergence_is_nonfinite_and_keeps_its_curve(write):
         (neural("Nowhere-v0", 1000, {"algorithm": "ppo"}), "cannot make Nowhere-v0"),
         (neural("Blackjack-v1", 1000, {"algorithm": "ppo"}), "Tuple observation space"),
         (neural("CartPole-v1", 1000, {"algorithm": "on_policy"}), "needs a ϕ"),
+        (neural("CartPole-v1", 1000, {"algorithm": "ppo", "phi": "exp"}), "takes no ϕ"),
         (neural("CartPole-v1", 1000, {"algorithm": "npg"}), "on_policy"),
         (neural("CartPole-v1", 1000, {"algorithm": "ppo", "epochs": 0}), "epochs must be"),
         (neural("CartPole-v1", 1000, {"algorithm": "ppo"}, stop={"gap": 1e-3}), "no gap"),
