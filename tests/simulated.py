@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
+from phibench.kinds import all_cases
 from phibench.model.runs.outcome import Outcome
 from phibench.model.runs.stop import Status
-from phibench.report.kinds import all_cases
 from phibench.store.results import Results
 from phibench.store.stored_run import StoredRun
 

@@ -14,8 +14,8 @@ from phibench.analysis.objectives import default_objective
 from phibench.analysis.records import records_of
 from phibench.api.search import Search, stages, suggested
 from phibench.api.suites import cluster_at
+from phibench.kinds import KINDS
 from phibench.model.errors import InputError, located, missing_extra, require
-from phibench.report.kinds import KINDS
 from phibench.report.writer import PAGE, draw_report
 from phibench.runner.execution import Execution
 from phibench.runner.plan import jobs_of

@@ -87,7 +87,7 @@ def run(suite: str, dry_run: bool, no_report: bool, no_checks: bool, **options: 
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 @click.option("--trials", type=click.IntRange(1), metavar="N", help="For each method.")
 def tune(suite: str, **options: Any) -> None:
-    """Search the ranges in a suite for the lowest mean log gap, and score the winners.
+    """Search the ranges in a suite for the best values, and score the winners.
 
     A range is written in place of a number: eta = { low = 0.01, high = 10, log = true }.
     """
@@ -107,6 +107,7 @@ def tune(suite: str, **options: Any) -> None:
 @click.option("--style", help="ticks, whitegrid, white or darkgrid.")
 @click.option("--method", "methods", multiple=True, metavar="LABEL", help="Show only these.")
 @click.option("--focus", metavar="LABEL", help="The method that others are compared with.")
+@click.option("--statistic", help="median, mean, or a quantile such as 0.9.")
 def report(folders: tuple[Path, ...], out: Path | None, jobs: int | None, **options: Any) -> None:
     """Draw stored results again. Several folders give one comparison."""
     from phibench.cli import running
@@ -128,19 +129,24 @@ def prune(folder: Path) -> None:
 
 
 @main.command(context_settings={"ignore_unknown_options": True})
-@click.argument("phi")
+@click.argument("method")
+@click.option("--against", multiple=True, metavar="METHOD", help="A rival; may be repeated.")
+@click.option(
+    "--env", "envs", multiple=True, metavar="ENV", help="As for inspect; may be repeated."
+)
+@click.option("--gamma", type=float, help="The discount of those environments.")
 @_out
 @_jobs
 @_plugins
-def compare(phi: str, plugins: tuple[Path, ...], **options: Any) -> None:
-    """Compare one ϕ fairly with the built-in methods.
+def compare(out: Path | None, jobs: int | None, **choices: Any) -> None:
+    """Compare one method fairly with the built-in ones, or with your own rivals.
 
-    PHI is a name, a call such as "poly(p=4)", or a formula in t.
+    METHOD is a ϕ or an algorithm, as a name or a call such as "poly(p=4)", or a formula in t.
     """
     from phibench.api.comparison import comparison_suite
     from phibench.cli import running
 
-    sys.exit(running.run(comparison_suite(phi, plugins), **options))
+    sys.exit(running.compare(comparison_suite(**choices), out, jobs))
 
 
 @main.command(context_settings={"ignore_unknown_options": True})

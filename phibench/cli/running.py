@@ -13,10 +13,10 @@ from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
 from phibench.api import suites
 from phibench.api.forecasts import MethodForecast, method_forecasts
 from phibench.cli.terminal import say, show_table
+from phibench.kinds import KINDS
 from phibench.report.content.cells import Table
 from phibench.report.content.findings import findings_of
 from phibench.report.content.wording import counted
-from phibench.report.kinds import KINDS
 from phibench.report.writer import PAGE
 from phibench.store.results import Results
 from phibench.store.stored_run import slug
@@ -41,6 +41,10 @@ def run(suite: Suite, out: Path | None, report: bool = True, **options: Any) -> 
     say(f"\n{counted(counts['ran'], 'run')} made, {counts['stored']:,} reused.")
     say(f"Report: {folder / PAGE}" if report else f"Results: {folder}")
     return 0 if results.ok else 1
+
+
+def compare(suite: Suite, out: Path | None, jobs: int | None) -> int:
+    return run(suite, out, jobs=jobs)
 
 
 def tune(source: str, out: Path | None, **options: Any) -> int:

@@ -1,9 +1,9 @@
-"""From runs to jobs. This is the only place that looks at an experiment's kind."""
+"""From runs to jobs."""
 
 from dataclasses import replace
-from importlib import import_module
 from itertools import groupby
 
+from phibench.kinds import KINDS
 from phibench.model.errors import located
 from phibench.runner.probes import findings_of
 from phibench.suite.job import Job, Workbench
@@ -12,10 +12,10 @@ from phibench.suite.values import digest
 
 
 def jobs_of(suite: Suite) -> list[Job]:
-    bench, jobs = Workbench(suite.registry), []
+    bench, jobs = Workbench(suite.registry), list[Job]()
     for (name, kind), runs in groupby(suite.runs, lambda run: (run.experiment, run.kind)):
         with located(f"{suite.origin}: experiment {name!r}"):
-            jobs += import_module(f"phibench.{kind}.job").plan(list(runs), bench)
+            jobs += KINDS[kind].plan(list(runs), bench)
     findings = findings_of(suite.runs, suite.registry)
     return [
         replace(job, key=digest([job.key, found])) if found else job

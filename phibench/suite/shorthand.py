@@ -1,6 +1,7 @@
 """A name, a call such as `poly(p=4)`, or a formula: how the command line names things."""
 
 import ast
+import re
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,24 @@ def phi_table(text: str, registry: Registry) -> dict[str, Any]:
     if call is None or call[0] == "t":
         return {FORMULA: text.strip()}
     return {"phi": call[0], **_keywords(registry, "phi", *call)}
+
+
+def method_table(text: str, registry: Registry) -> dict[str, Any]:
+    """As `phi_table`, for an algorithm too."""
+    call = _as_call(text.strip())
+    if call is None or not registry.has("algorithm", call[0]):
+        return phi_table(text, registry)
+    name, values, named = call
+    return {"algorithm": name, **_keywords(registry, "algorithm", name, values, named)}
+
+
+def environment_table(text: str, registry: Registry) -> dict[str, Any]:
+    """The table for a name, a call, a Gymnasium id or a file."""
+    if registry.has("environment", text) or text.endswith(")"):
+        return named_table(text, "environment", registry)
+    if re.search(r"-v\d+$", text):
+        return {"name": "gymnasium", "id": text}
+    return {"name": text} if text.isidentifier() else {"name": "file", "path": text}
 
 
 def named_table(text: str, kind: str, registry: Registry) -> dict[str, Any]:

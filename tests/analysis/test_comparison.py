@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from phibench.analysis.comparison import Standing, contrasts_of
-from phibench.report.kinds import TABULAR
+from phibench.kinds import TABULAR
 from tests.simulated import case_of, ran, to_target, under_noise
 from tests.suites import run, suite
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from phibench.analysis.curves import gap_curve
-from phibench.report.kinds import TABULAR
+from phibench.kinds import TABULAR
 from tests.simulated import TARGET, ran, results_of, to_target, under_noise
 
 

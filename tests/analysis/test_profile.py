@@ -1,7 +1,7 @@
 import numpy as np
 
 from phibench.analysis.profile import profiles_of
-from phibench.report.kinds import TABULAR
+from phibench.kinds import TABULAR
 from tests.simulated import results_of, to_target, under_noise
 
 

@@ -40,7 +40,7 @@ def test_best_means_its_own_best_step_and_not_its_most_flattering_ratio():
     assert said(results) == [
         "mine is no better than exp: with each at its best step, it is behind in 1 of 1 "
         "environment, and ahead in none.",
-        "On a, at cη = 30, it has 1.39 times the steps of exp at cη = 30, interval 1.39 to 1.39 "
+        "a: at cη = 30 it has 1.39 times the steps of exp at cη = 30, interval 1.39 to 1.39 "
         "(96%).",
         "The best step is at the edge of the grid for exp in 1 of 1 environment and for mine in 1 "
         "of 1 environment, so no winner is named there.",
@@ -62,7 +62,7 @@ def test_environments_are_counted_and_never_pooled():
     assert headline == (
         "mine is ahead of exp in 2 of 3 environments, and behind in 1, at equal slope."
     )
-    stated = re.findall(r"On (\w), .*? it has (\S+) times", " ".join(reasons))
+    stated = re.findall(r"(\w): at .*? it has (\S+) times", " ".join(reasons))
     assert stated == [("x", "0.0900"), ("y", "0.780"), ("z", "1.32")]
     assert {ratio for _, ratio in stated} <= cells(results)
     assert reasons[-1].endswith("it is ahead of slow in 3 of 3 environments.")
@@ -77,8 +77,8 @@ def test_noise_levels_are_counted_and_never_pooled():
     ]
     headline, low, high, *_ = said(results_of(*runs, focus="mine"))
     assert headline.startswith("Under noise, mine is ahead of exp in 1 of 2 settings")
-    assert "(low), at η = 1, it has 0.250 times the mean last gap" in low
-    assert "(high), at η = 1, it has 1.00 times the mean last gap" in high
+    assert "(low): at η = 1 it has 0.250 times the mean last gap" in low
+    assert "(high): at η = 1 it has 1.00 times the mean last gap" in high
 
 
 def test_a_method_that_fails_is_said_to():

@@ -112,7 +112,7 @@ def _in_one_case(meeting: _Meeting) -> str:
     case, contrast = meeting.case, meeting.fairest
     own, other = contrast.series, contrast.reference
     rival = f"{other.method} at {other.step_name}"
-    text = f"On {case.name}, at {own.step_name}, "
+    text = f"{case.name}: at {own.step_name} "
     if own.failed and contrast.ratio.least == math.inf:
         text += f"it has runs that fail ({own.endings}), against {rival}"
     elif other.failed and contrast.ratio.most == -math.inf:

@@ -9,12 +9,12 @@ from phibench.analysis.checks import OWN_CHECK, applicable, tested_statements, v
 from phibench.analysis.intervals import unseen_share
 from phibench.analysis.records import RunRecord
 from phibench.analysis.statistics import MEAN
+from phibench.kinds import all_cases
 from phibench.model.runs.outcome import Verdict
 from phibench.model.runs.stop import Status
 from phibench.report.content import wording
 from phibench.report.content.answer import answer
 from phibench.report.content.wording import counted
-from phibench.report.kinds import all_cases
 from phibench.store.results import Results
 
 MOST_OF_A_KIND = 12

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from phibench.analysis.cases import Case
 from phibench.analysis.profile import profiles_of
+from phibench.kinds import KINDS, Kind
 from phibench.report.content.cells import Table
 from phibench.report.content.figures import Panel, Planned, across_environments
 from phibench.report.content.tables import profile_table
 from phibench.report.content.wording import compared_in, counted
-from phibench.report.kinds import KINDS, Kind
 from phibench.store.results import Results
 from phibench.store.stored_run import slug
 

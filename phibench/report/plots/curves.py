@@ -9,9 +9,9 @@ from matplotlib.collections import LineCollection
 from phibench.analysis.cases import Case
 from phibench.analysis.curves import Curve, gap_curve
 from phibench.analysis.series import Series
+from phibench.kinds import TABULAR
 from phibench.model.arrays import Floats
 from phibench.report.content.figures import MOST_NAMED
-from phibench.report.kinds import TABULAR
 from phibench.report.plots.axes import GAP, axes_or_new, in_powers, in_steps, note_data
 from phibench.report.plots.style import FAINT, line_of, method_label, series_label
 from phibench.store.results import Results

@@ -7,8 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from phibench.analysis.curves import learning_curve
+from phibench.kinds import NEURAL
 from phibench.report.content.figures import MOST_NAMED
-from phibench.report.kinds import NEURAL
 from phibench.report.plots.axes import axes_or_new, in_powers, in_steps, log10_or_nan, note_data
 from phibench.report.plots.style import line_of, marker_of, series_label
 from phibench.store.results import Results

@@ -11,9 +11,9 @@ from matplotlib.ticker import PercentFormatter
 
 from phibench.analysis.criteria import LAST_GAP
 from phibench.analysis.series import Series
+from phibench.kinds import TABULAR
 from phibench.model.errors import require
 from phibench.report.content.figures import MOST_NAMED
-from phibench.report.kinds import TABULAR
 from phibench.report.plots.axes import GAP, axes_or_new, in_powers, note_data
 from phibench.report.plots.margins import Scores, mark_infinite
 from phibench.report.plots.style import as_text, line_of, marker_of, method_label, with_symbols

@@ -7,9 +7,9 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from phibench.analysis.profile import FEWEST_PROBLEMS, profiles_of
+from phibench.kinds import TABULAR
 from phibench.model.errors import require
 from phibench.report.content.wording import compared_in
-from phibench.report.kinds import TABULAR
 from phibench.report.plots.axes import axes_or_new, in_powers, note_data
 from phibench.report.plots.style import COLOURS, FAINT, line_of, method_label
 from phibench.store.results import Results

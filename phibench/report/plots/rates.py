@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from phibench.report.kinds import TABULAR
+from phibench.kinds import TABULAR
 from phibench.report.plots.axes import (
     GAP,
     axes_or_new,

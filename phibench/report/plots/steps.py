@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from phibench.analysis.cases import step_grid
 from phibench.analysis.comparison import Contrast, View, contrasts_of
 from phibench.analysis.criteria import STEPS
+from phibench.kinds import TABULAR
 from phibench.report.content.wording import compared_in
-from phibench.report.kinds import TABULAR
 from phibench.report.plots.axes import GAP, axes_or_new, in_powers, note_data
 from phibench.report.plots.margins import Scores, mark_infinite
 from phibench.report.plots.style import COLOURS, FAINT, THEORY, line_of, marker_of, method_label

@@ -1,6 +1,6 @@
 """The kinds of run. What differs between them is here, so nothing else asks which it has."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from phibench.analysis.cases import Case, cases_of
@@ -8,10 +8,14 @@ from phibench.analysis.criteria import RETURN, Criterion, steps_or_last_gap
 from phibench.analysis.objectives import OBJECTIVES, Objective
 from phibench.analysis.records import RunRecord, records_of
 from phibench.model.errors import require
+from phibench.neural import job as neural_job
 from phibench.report.content import figures, tables
 from phibench.report.content.cells import Table
 from phibench.store.results import Results
+from phibench.suite.job import Job, Workbench
 from phibench.suite.schema import ReportTable, validated
+from phibench.suite.spec import Run
+from phibench.tabular import job as tabular_job
 
 
 @dataclass(frozen=True)
@@ -19,6 +23,7 @@ class Kind:
     """`tables` and `figures` take an experiment's cases, and the report's focus."""
 
     name: str
+    plan: Callable[[list[Run], Workbench], Sequence[Job]]  # for the runs of one experiment
     criterion: Callable[[RunRecord], Criterion]
     objectives: dict[str, Objective]  # for `tune`
     summary: Callable[[list[Case]], Table]  # which the terminal shows too
@@ -45,6 +50,7 @@ class Kind:
 
 TABULAR = Kind(
     name="tabular",
+    plan=tabular_job.plan,
     criterion=steps_or_last_gap,
     objectives=OBJECTIVES,
     summary=tables.summary_table,
@@ -62,6 +68,7 @@ TABULAR = Kind(
 )
 NEURAL = Kind(
     name="neural",
+    plan=neural_job.plan,
     criterion=lambda run: RETURN,
     objectives={},
     summary=tables.returns_table,
