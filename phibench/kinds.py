@@ -34,7 +34,7 @@ class Kind:
     def cases(self, results: Results, statistic: str | float | None = None) -> list[Case]:
         """`statistic` takes the place of the report's."""
         given = {"statistic": statistic or results.report_options.get("statistic")}
-        runs = (run for run in records_of(results) if run.kind == self.name)
+        runs = records_of([row for row in results.rows if row["kind"] == self.name])
         return cases_of(runs, self.criterion, validated(ReportTable, given).statistic)
 
     def only_case(self, results: Results, statistic: str | float | None = None) -> Case:

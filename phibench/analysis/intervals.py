@@ -58,18 +58,29 @@ def mean_interval(values: Floats) -> tuple[Floats, Floats]:
     That one stands for the tail that the sample has missed (Gaffke 2005). It keeps the level where
     a few failures make the mean, as they do under noise.
     """
-    weights, reach = _weights(len(values) + 1), values.std(axis=0)
-    lowest = values.min(axis=0)
-    below = np.where(lowest >= 0, np.maximum(lowest - reach, 0), lowest - reach)
-    seen, tail = weights[:, 1:] @ values, (1 - LEVEL) / 2
-    low = seen + np.multiply.outer(weights[:, 0], below)
-    high = seen + np.multiply.outer(weights[:, 0], values.max(axis=0) + reach)
+    weights, tail = _weights(len(values) + 1), (1 - LEVEL) / 2
+    seen = weights[:, 1:] @ values
+    low, high = (seen + np.multiply.outer(weights[:, 0], end) for end in _beyond(values))
     return np.quantile(low, tail, axis=0), np.quantile(high, 1 - tail, axis=0)
 
 
 def unseen_share(runs: int) -> float:
     """How common an event may be, at LEVEL, that none of so many runs has shown."""
     return 1 - (1 - LEVEL) ** (1 / runs)
+
+
+def _beyond(values: Floats) -> tuple[Floats, Floats]:
+    """A standard deviation beyond each end. Where none is negative, as with gaps, the tail may be
+    heavy: it is then taken to grow by the factor that the largest four span, up to tenfold."""
+    ordered, deviation = np.sort(values, axis=0), values.std(axis=0)
+    lowest, fourth, highest = ordered[0], ordered[-4:][0], ordered[-1]
+    with np.errstate(all="ignore"):
+        heavy = highest * np.fmin(highest / fourth, 10)
+    below, above, is_positive = lowest - deviation, highest + deviation, lowest >= 0
+    return (
+        np.where(is_positive, np.maximum(below, 0), below),
+        np.where(is_positive, np.maximum(above, heavy), above),
+    )
 
 
 def _trimmed(least: Floats, most: Floats, coverage: Floats) -> Interval:

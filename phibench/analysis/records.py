@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phibench.model.runs.stop import Status
-from phibench.store.results import Results
 from phibench.store.stored_run import Row
 
 FEWEST_UNITS = 6  # for a 95% interval that assumes no distribution
@@ -65,9 +64,9 @@ class RunRecord:
         return f"{self.status} {self.steps} {self.log10_gap} {self.mean_return}"
 
 
-def records_of(results: Results) -> list[RunRecord]:
+def records_of(rows: list[Row]) -> list[RunRecord]:
     """A run that crashed never named its MDP, and takes that of the others on its seed."""
-    rows, names = results.rows, [field.name for field in fields(RunRecord)]
+    names = [field.name for field in fields(RunRecord)]
     places = [(row["experiment"], row["setting"], row["seed"]) for row in rows]
     mdps = {place: row["mdp"] for place, row in zip(places, rows, strict=True) if row["mdp"]}
     completed: list[Row] = [

@@ -90,7 +90,7 @@ def _try_once(searches: list[Search], run: Callable[[list[Toml]], Results]) -> N
     stage = 0
     while waiting:
         tables = [s.table(name, suggested(trial), stage) for name, (s, trial) in waiting.items()]
-        runs = records_of(run(tables))
+        runs = records_of(run(tables).rows)
         waiting = {
             name: (search, trial)
             for name, (search, trial) in waiting.items()

@@ -142,7 +142,9 @@ class Results:
 
     def only(self, run_ids: Iterable[str]) -> "Results":
         """Just these runs. Methods keep their colours."""
-        return replace(self, records={run_id: self.records[run_id] for run_id in run_ids})
+        records = {run_id: self.records[run_id] for run_id in run_ids}
+        # If that is all of them, what has been computed so far is kept.
+        return self if list(records) == list(self.records) else replace(self, records=records)
 
     def _record(self, run_id: str) -> StoredRun:
         if run_id not in self.records:

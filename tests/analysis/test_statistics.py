@@ -112,7 +112,7 @@ def test_the_interval_of_a_ratio_covers_it(statistic, draw, count):
     assert 0.92 < covered / TRIALS < 0.985
 
 
-@pytest.mark.parametrize(("draw", "count"), [(lognormal, 20), (rare_failures, 20)])
+@pytest.mark.parametrize(("draw", "count"), [(lognormal, 6), (lognormal, 20), (rare_failures, 20)])
 def test_the_interval_of_a_mean_covers_it(draw, count):
     rng = np.random.default_rng(0)
     gaps = np.column_stack([next(iter(draw(rng, count))) for _ in range(TRIALS)])
