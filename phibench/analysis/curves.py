@@ -32,7 +32,9 @@ def gap_curve(results: Results, series: Series) -> Curve | None:
     recorded = [trace["step"] for trace in traces if trace]
     if not recorded:
         return None
-    exact_until, end = series.statistic.ends(STEPS.bounds(series.runs)[:, 0])
+    least, most = STEPS.bounds(series.runs).T
+    is_known = math.isfinite(series.score_by(STEPS).most)
+    exact_until, end = series.statistic.ends(most if is_known else least)
     failures = [run.steps for run in series.runs if run.has_failed and run.steps >= 0]
     step = np.union1d(max(recorded, key=lambda steps: steps[-1]), failures)
     if math.isfinite(end):

@@ -82,9 +82,15 @@ def test_failed_runs_show_no_steps_and_sort_last():
     assert slow["Steps"].value < min(cut["Steps"].value, fails["Steps"].value)
 
 
+def test_a_run_that_is_cut_off_early_leaves_the_median_between_two_others(ax):
+    results = results_of(to_target("a", [-10, 100, 200, 300, 400]))
+    assert str(table(results, "summary")[0]["Steps"]) == "200 to 300"
+    assert plots.plot_gap(results, ax=ax).lines[0].get_xydata()[-1].tolist() == [300, -30]
+
+
 def test_methods_that_are_both_cut_off_get_no_interval():
     (row,) = table(results_of(to_target("a", [-9] * 6), to_target("b", [-9] * 6)), "comparison")
-    assert (str(row["Ratio"]), row["Interval"]) == ("", "")
+    assert (str(row["Ratio"]), str(row["Interval"])) == ("", "")
     assert row["Verdict"] == "too few finished to tell"
 
 

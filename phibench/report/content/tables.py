@@ -142,7 +142,8 @@ def _risk(series: Series) -> Cells:
     cells: Cells = {}
     if series.statistic == MEAN:
         low, high = map(wording.value_of(series.criterion), series.spread)
-        cells[f"95% interval, {series.criterion.name}"] = low and f"{low} to {high}"
+        text = f"{low} to {high}" if low else ""
+        cells[f"95% interval, {series.criterion.name}"] = Number(text, series.spread[0])
     if series.runs[0].noise:
         cells["Committed wrongly"] = number(series.wrong_share, ".0%")
     return cells
@@ -159,7 +160,7 @@ def _contrast(case: Case, contrast: Contrast) -> Cells:
         "Method": contrast.series.method,
         "Against": against,
         "Ratio": Number(wording.ratio_of(contrast), contrast.ratio.least),
-        "Interval": wording.interval_of(contrast),
+        "Interval": Number(wording.interval_of(contrast), contrast.ratio.interval.low),
         "Pairs": number(len(contrast.pairs), "d"),
         "Unfinished": number(contrast.unfinished or None, "d"),
         "Set aside": number(len(contrast.pairs) - len(contrast.decided) or None, "d"),

@@ -58,8 +58,10 @@ def score_of(score: Score, criterion: Criterion) -> str:
     """A failed run is never shown by the few steps that it made."""
     if score.least == criterion.worst:
         return FAILED
-    text = value_of(criterion)(score.least)
-    return f"over {text}" if score.least < score.most else text
+    least, most = map(value_of(criterion), score)
+    if score.most == math.inf:
+        return f"over {least}"
+    return least if least == most else f"{least} to {most}"
 
 
 def measure_of(case: Case) -> str:
@@ -78,7 +80,7 @@ def compared_in(case: Case) -> str:
 def ratio_of(contrast: Contrast) -> str:
     """Unfinished runs may leave only a bound, or nothing."""
     least, most, _ = contrast.ratio
-    if least == most:
+    if power(least) == power(most):
         return power(least)
     if math.isinf(least) and math.isinf(most):
         return ""
