@@ -25,11 +25,11 @@ EQUAL_ETA = 0.2  # inside the domain of every built-in ϕ on these MDPs
 STEP_SIZES = [0.1, 0.3, 1, 3, 10, 30]  # cη for a ϕ, and η for what has no slope
 SEEDS = 12  # six to tune on and six to score on, the fewest that give a 95% interval
 GAP = 1e-10
-MOST_EVALUATIONS = 20_000  # a method that leaps needs far fewer, for any number of steps
+MOST_EVALUATIONS = 10_000  # a method that leaps needs far fewer, for any number of steps
 RIVALS = "exp", "sigmoid", "tan", "poly", "exp_power", "softmax_pg", "escort_pg", "hadamard_pg"
 NOISY_RIVALS = "exp", "sigmoid", "exp_power"  # Gaussian noise leaves any finite domain
 NOISY_STEP_SIZES, SIGMAS, NOISY_STEPS = [0.01, 0.1, 1, 10], [0.1, 1], 1000
-NOISY_SEEDS_PER_SEED = 4  # a mean needs more runs than a median
+NOISY_SEEDS_PER_SEED = 3  # a mean needs more runs than a median
 PROBLEMS: dict[str, Toml] = {
     "random": {"env": {"name": "random", "states": 12, "actions": 4, "gamma": 0.8}},
     "garnet": {"env": {"name": "garnet", "states": 16, "actions": 3, "branching": 3}},

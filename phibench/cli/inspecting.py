@@ -1,6 +1,5 @@
 """`inspect` in the terminal."""
 
-import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -16,7 +15,7 @@ from phibench.model.mdps.mdp import MDP
 from phibench.model.methods.algorithm import Algorithm
 from phibench.model.runs.stop import Stop
 from phibench.registry.catalogue import Registry
-from phibench.suite.shorthand import named_table
+from phibench.suite.shorthand import environment_table
 from phibench.theory.forecast import forecast_steps
 
 MOST_STATES = 25
@@ -25,7 +24,7 @@ ETAS, LOG10_GAPS = (0.1, 1.0, 10.0), (-8, -16, -100)
 
 def inspect_env(text: str, seed: int, plugins: Iterable[Path], values: dict[str, Any]) -> None:
     registry = Registry(path.resolve() for path in plugins)
-    table = _table(text, registry) | values
+    table = environment_table(text, registry) | values
     entry = registry.find("environment", table.pop("name"))
     mdp = entry.build(entry.checked(table, Path.cwd()), seed)
     _describe(mdp)
@@ -49,14 +48,6 @@ def _forecast(mdp: MDP, npg: Algorithm) -> None:
 
 def _counted(steps: float) -> str:
     return "unknown" if np.isnan(steps) else "over 1e15" if np.isinf(steps) else f"{steps:,.0f}"
-
-
-def _table(text: str, registry: Registry) -> dict[str, Any]:
-    if registry.has("environment", text) or text.endswith(")"):
-        return named_table(text, "environment", registry)
-    if re.search(r"-v\d+$", text):
-        return {"name": "gymnasium", "id": text}
-    return {"name": text} if text.isidentifier() else {"name": "file", "path": text}
 
 
 def _describe(mdp: MDP) -> None:

@@ -1,22 +1,23 @@
 """`run`, `compare` and `report` in the terminal."""
 
 import math
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from statistics import median
 from typing import Any
 
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
 
+from phibench.analysis.statistics import quantile
 from phibench.api import suites
 from phibench.api.forecasts import MethodForecast, method_forecasts
 from phibench.cli.terminal import say, show_table
 from phibench.kinds import KINDS
 from phibench.report.content.cells import Table
 from phibench.report.content.findings import findings_of
-from phibench.report.content.wording import counted
+from phibench.report.content.wording import amount, counted, duration
 from phibench.report.writer import PAGE
 from phibench.store.results import Results
 from phibench.store.stored_run import slug
@@ -26,12 +27,20 @@ MOST_ROWS = 40
 _STYLES = {"answer": "bold", "bad": "red", "caution": "yellow", "plain": ""}
 
 
-def run(suite: Suite, out: Path | None, report: bool = True, **options: Any) -> int:
+def run(
+    suite: Suite,
+    out: Path | None,
+    report: bool = True,
+    on_start: Callable[[int, int], None] = lambda to_do, stored: None,
+    **options: Any,
+) -> int:
     """Return the exit status."""
     counts = {"ran": 0, "stored": 0}
     with _progress_bar() as show:
 
         def on_progress(done: int, to_do: int, stored: int) -> None:
+            if not done:
+                on_start(to_do, stored)
             counts.update(ran=done, stored=stored)
             show("Running" if done < to_do else "Drawing" if report else "Writing", done, to_do)
 
@@ -44,7 +53,15 @@ def run(suite: Suite, out: Path | None, report: bool = True, **options: Any) -> 
 
 
 def compare(suite: Suite, out: Path | None, jobs: int | None) -> int:
-    return run(suite, out, jobs=jobs)
+    """The estimate goes to stderr, so that the output still opens with the answer."""
+    from phibench.api.duration import expected_seconds
+
+    def announce(to_do: int, stored: int) -> None:
+        seconds = expected_seconds(suite, to_do / (to_do + stored), jobs)
+        text = f"{counted(to_do, 'run')} to make. With the report, that takes about"
+        print(f"{text} {duration(seconds)}.", file=sys.stderr, flush=True)
+
+    return run(suite, out, on_start=announce, jobs=jobs)
 
 
 def tune(source: str, out: Path | None, **options: Any) -> int:
@@ -101,20 +118,20 @@ def forecast(
     say(f"{counted(sum(o.runs for o in found), 'run')}, {sum(o.to_do for o in found):,} to do.")
     seconds = sum(o.to_do * o.forecasts[0].seconds for o in found if o.forecasts[0].seconds > 0)
     if seconds:
-        duration = (
-            f"{seconds / 3600:.1f} hours"
-            if seconds > 5400
-            else counted(math.ceil(seconds / 60), "minute")
-        )
-        say(f"Training will take about {duration} on one core, divided by the number of jobs.")
+        time = duration(seconds)
+        say(f"Training will take about {time} on one core, divided by the number of jobs.")
 
 
 def _steps(method: MethodForecast) -> str:
-    cap, steps = method.first.stop.steps, [forecast.steps for forecast in method.forecasts]
+    stop, steps = method.first.stop, [forecast.steps for forecast in method.forecasts]
+    cap = f"{amount(stop.evaluations)} evaluations" if stop.evaluations else amount(stop.steps)
     if any(map(math.isnan, steps)):
-        return f"no linear rate is predicted; at most {cap:,}"
-    spread = f" ({min(steps):,.0f} to {max(steps):,.0f})" * (min(steps) < max(steps))
-    return f"{median(steps):,.0f}{spread}" + f"; stops at {cap:,}" * (max(steps) > cap)
+        return f"not known; it stops at {cap}"
+    least, middle, most = (
+        f"over {amount(stop.steps)}" if math.isinf(count) else amount(count)
+        for count in (float(quantile(steps, level)) for level in (0, 0.5, 1))
+    )
+    return middle if least == most else f"{middle} ({least} to {most})"
 
 
 def _summarise(results: Results) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from phibench.formula.build import from_formula
-from phibench.model.errors import InputError, require
+from phibench.model.errors import InputError, require, unknown
 from phibench.model.methods.phi import Phi
 from phibench.registry.catalogue import Registry
 from phibench.suite.spec import FORMULA
@@ -23,8 +23,11 @@ def phi_table(text: str, registry: Registry) -> dict[str, Any]:
 def method_table(text: str, registry: Registry) -> dict[str, Any]:
     """As `phi_table`, for an algorithm too."""
     call = _as_call(text.strip())
-    if call is None or not registry.has("algorithm", call[0]):
+    if call is None or call[0] == "t" or registry.has("phi", call[0]):
         return phi_table(text, registry)
+    names = [entry.name for kind in ("phi", "algorithm") for entry in registry.entries(kind)]
+    if call[0] not in names and not registry.broken:  # or else `find` says what failed to load
+        raise unknown("method", call[0], names)
     name, values, named = call
     return {"algorithm": name, **_keywords(registry, "algorithm", name, values, named)}
 

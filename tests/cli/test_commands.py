@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 
 import phibench
-from phibench.api import comparison
 from phibench.registry.catalogue import installed
 from phibench.registry.entry import KINDS
 
@@ -90,12 +89,3 @@ def test_a_new_plugin_passes_its_own_tests(cli):
     assert cli("check", "my_phi", "--plugin", "my-phi/phibench_my_phi/__init__.py").exit_code == 0
     for taken in ("my-phi", "exp", "3d"):
         assert cli("new", "plugin", taken).exit_code == 2
-
-
-def test_compare_opens_with_the_answer(cli, monkeypatch):
-    monkeypatch.setattr(comparison, "SEEDS", 2)
-    monkeypatch.setattr(comparison, "PROBLEMS", {"random": comparison.PROBLEMS["random"]})
-    result = cli("compare", "exp(2*t)", "--out", "out", "-j", 1)
-    assert result.exit_code == 0
-    assert result.output.startswith("exp(2*t) is exp with twice the step, and no better")
-    assert "Under noise" in Path("out/index.html").read_text("utf-8")

@@ -35,6 +35,15 @@ def amount(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
 
 
+def duration(seconds: float) -> str:
+    """Rounded up, as an estimate should be."""
+    if seconds > 5400:
+        return f"{seconds / 3600:,.1f} hours"
+    if seconds > 90:
+        return f"{math.ceil(seconds / 60)} minutes"
+    return f"{10 * math.ceil(seconds / 10)} seconds"
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
 
