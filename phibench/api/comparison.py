@@ -129,7 +129,9 @@ def _entrants(texts: list[str], registry: Registry) -> list[_Entrant]:
 def _problem(text: str, gamma: float | None, registry: Registry) -> _Problem:
     """Seeds that cannot change the model change the initial policy, or they would all be alike."""
     with located(f"env {text!r}"):
-        table = environment_table(text, registry) | ({} if gamma is None else {"gamma": gamma})
+        table = environment_table(text, registry)
+        if gamma is not None:
+            table["gamma"] = gamma
         values = {key: value for key, value in table.items() if key != "name"}
         entry = registry.find("environment", table["name"])
         mdp, other = (entry.build(entry.checked(values, Path.cwd()), seed) for seed in (0, 1))

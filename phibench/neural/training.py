@@ -53,7 +53,7 @@ def train(
     with np.errstate(all="ignore"):
         for row, policy in updates(task, trainer, phi, eta, steps, seed):
             rows.append(row)
-            arrays = row.get("kl", 0.0), *policy.to_arrays().values()
+            arrays = [np.array(row.get("kl", 0.0)), *policy.to_arrays().values()]
             if not all(np.isfinite(array).all() for array in arrays):
                 status = Status.NONFINITE
                 message = (

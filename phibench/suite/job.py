@@ -1,9 +1,9 @@
 """What the runner needs from a run of any kind, and what a worker offers it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import Field, dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, ClassVar, NamedTuple, Protocol
 
 from phibench.model.errors import require
 from phibench.model.runs.outcome import Outcome
@@ -63,6 +63,8 @@ class Forecast:
 
 
 class Job(Protocol):
+    __dataclass_fields__: ClassVar[dict[str, Field[Any]]]  # the planner replaces its key
+
     @property
     def run(self) -> Run: ...
 

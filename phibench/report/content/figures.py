@@ -13,7 +13,7 @@ from phibench.analysis.records import FEWEST_UNITS, RunRecord
 from phibench.analysis.series import Series
 from phibench.report.content.wording import compared_in, sentences
 
-MOST_NAMED = 8  # curves in one plot
+MOST_NAMED = 10  # curves in one plot, each with a colour of its own
 MOST_SETTINGS = 12  # panels of a figure
 MOST_DETAILED = 4  # methods that get a column of their own
 WIDEST_SMALL_GRID = 7  # cells; the arrows of a wider one need a figure of their own

@@ -9,9 +9,10 @@ from matplotlib.ticker import PercentFormatter
 from phibench.analysis.profile import FEWEST_PROBLEMS, profiles_of
 from phibench.kinds import TABULAR
 from phibench.model.errors import require
+from phibench.report.content.figures import MOST_NAMED
 from phibench.report.content.wording import compared_in
 from phibench.report.plots.axes import axes_or_new, in_powers, note_data
-from phibench.report.plots.style import COLOURS, FAINT, line_of, method_label
+from phibench.report.plots.style import FAINT, line_of, method_label
 from phibench.store.results import Results
 
 
@@ -34,7 +35,7 @@ def plot_profile(
         x = np.union1d(excess[np.isfinite(excess)], [0, end])
         shares = [profile.share(method, log10_factor) for log10_factor in x]
         look: dict[str, Any] = {"color": FAINT, "linewidth": 0.5, "zorder": 1}
-        if method in profile.ranking[: len(COLOURS)]:
+        if method in profile.ranking[:MOST_NAMED]:
             look = line_of(results, method, label=method_label(results, method))
         ax.step(x, shares, where="post", **look)
         note_data(ax, method=method, log10_factor=x, share=shares)

@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from phibench.kinds import TABULAR
+from phibench.report.content.figures import MOST_NAMED
 from phibench.report.plots.axes import (
     GAP,
     axes_or_new,
@@ -16,8 +17,6 @@ from phibench.report.plots.axes import (
 )
 from phibench.report.plots.style import THEORY, line_of, marker_of, method_label
 from phibench.store.results import Results
-
-MOST_NAMED = 10
 
 
 def plot_rate_line(results: Results, run_id: str, ax: Axes | None = None) -> Axes:

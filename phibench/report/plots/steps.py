@@ -9,10 +9,11 @@ from phibench.analysis.cases import step_grid
 from phibench.analysis.comparison import Contrast, View, contrasts_of
 from phibench.analysis.criteria import STEPS
 from phibench.kinds import TABULAR
+from phibench.report.content.figures import MOST_NAMED
 from phibench.report.content.wording import compared_in
 from phibench.report.plots.axes import GAP, axes_or_new, in_powers, note_data
 from phibench.report.plots.margins import Scores, mark_infinite
-from phibench.report.plots.style import COLOURS, FAINT, THEORY, line_of, marker_of, method_label
+from phibench.report.plots.style import FAINT, THEORY, line_of, marker_of, method_label
 from phibench.store.results import Results
 
 MOST_ROWS = 12
@@ -29,7 +30,7 @@ def plot_sensitivity(
     case = TABULAR.only_case(results, statistic)
     grids = {m: grid for m, steps in case.by_method.items() if len(grid := step_grid(steps)) > 1}
     ranked = (best.series.method for best in case.ranking)
-    named = [method for method in ranked if method in grids][: len(COLOURS)]
+    named = [method for method in ranked if method in grids][:MOST_NAMED]
     for method, grid in grids.items():
         sizes = [series.slope or series.eta for series in grid]
         x, middle = np.log10(sizes), case.criterion.log10(np.array([s.score.most for s in grid]))
