@@ -25,7 +25,6 @@ class Dense(NamedTuple):
     inverse: Floats  # of I − T_π, for this policy or an earlier one
     residual: Floats
     correction: Floats
-    likely: Ints  # one state's pairs that have any probability
     wasted: Ints  # [refinements that a fresh inverse would have saved]; −1 while it is fresh
 
 
@@ -38,35 +37,37 @@ def dense_rows(rows: Floats, discount: Floats) -> tuple[Floats, int, int]:
 
 
 def dense_system(rows: Floats, states: int, actions: int, gamma: float) -> Dense:
+    inverse, is_large = padded(states, states), states > LAPACK_ABOVE and gamma < 1
+    if is_large:  # as if every step led anywhere: for a model that mixes fast, that will do
+        inverse[:states, :states] = gamma / (1 - gamma) / states
+        inverse[range(states), range(states)] += 1
     return Dense(
         states=states,
         actions=actions,
         horizon=states + 1 / max(1 - gamma, 1e-6),
         rows=rows,
         mixed=padded(states, states),
-        inverse=padded(states, states),
+        inverse=inverse,
         residual=padded(states),
         correction=padded(states),
-        likely=np.zeros(actions, np.int64),
-        wasted=np.array([2**40]),
+        wasted=np.array([0 if is_large else 2**40]),
     )
 
 
 @implements(contract.set_policy, Dense)
 def set_policy(system: Dense, policy: Floats) -> None:
-    states, width, likely = system.states, system.rows.shape[1], system.likely
+    states, actions, width = system.states, system.actions, system.rows.shape[1]
     for s in range(states):
-        count = 0
-        for pair in range(s * system.actions, (s + 1) * system.actions):
-            likely[unsigned(count)] = pair
-            count += policy[unsigned(pair)] > 0
+        begin, end = s * actions, (s + 1) * actions
+        # Far along, all but one or two actions have underflowed.
+        while policy[unsigned(begin)] == 0 and begin + 1 < end:
+            begin += 1
+        while policy[unsigned(end - 1)] == 0 and begin + 1 < end:
+            end -= 1
         for column in range(0, width, LANES):
-            mixed = splat(0.0)
-            for at in range(count):
-                entries = load(system.rows, likely[at] * width + column)
-                mixed = multiply_add(splat(policy[unsigned(likely[at])]), entries, mixed)
+            mixed = _weighted_rows(system.rows, begin, end, policy, column, splat(0.0))
             store(system.mixed, s * width + column, mixed)
-    inversion_cost = min(states // 2, 48 + states // 32)  # in refinements
+    inversion_cost = min(states // 2, 16 + states // 3)  # in refinements
     if states <= ALWAYS_INVERT_UP_TO or system.wasted[0] > inversion_cost:
         _invert(system.mixed, states, system.inverse)
         system.wasted[0] = -1

@@ -11,7 +11,8 @@ import numpy as np
 from phibench.engine.linear import contract
 from phibench.engine.linear.pattern import Pattern
 from phibench.engine.linear.rows import SparseRows, add_residual, multiply, pairs_of, row_times
-from phibench.engine.native.jit import implements, kernel, routine, signed, unsigned
+from phibench.engine.native.jit import implements, kernel, signed, unsigned
+from phibench.engine.native.lanes import LANES, load, multiply_add, splat, store
 from phibench.model.arrays import Floats
 
 ONE = unsigned(1)
@@ -31,8 +32,10 @@ class Factored(NamedTuple):
 
 
 def factored_system(rows: SparseRows, pattern: Pattern) -> Factored:
-    reciprocal, leak, row, vector = np.zeros((4, len(pattern.order)))
-    return Factored(rows, pattern, np.zeros(len(pattern.column)), reciprocal, leak, row, vector)
+    # Whole vectors run past the end of a row, and what they make there is never read.
+    reciprocal, leak, row, vector = np.zeros((4, len(pattern.order) + LANES))
+    factor = np.zeros(len(pattern.column) + LANES)
+    return Factored(rows, pattern, factor, reciprocal, leak, row, vector)
 
 
 @implements(contract.set_policy, Factored)
@@ -51,7 +54,7 @@ def set_policy(system: Factored, policy: Floats) -> None:
             j = column[entry]
             count = min(signed(last_alike[j]) + 1, i) - signed(j)
             if count >= SHORTEST_BLOCK:
-                leak += _eliminate_block(system, signed(j), count, factor[entry:])
+                leak += _eliminate_block(system, signed(j), count, entry)
                 entry += unsigned(count)
                 continue
             multiplier = row[j] * reciprocal[j]
@@ -68,45 +71,46 @@ def set_policy(system: Factored, policy: Floats) -> None:
 
 
 @kernel
-def _eliminate_block(system: Factored, j: int, count: int, multipliers: Floats) -> float:
-    """Eliminate by rows j to j + count − 1 of one supernode, densely. Return the leak they add."""
-    pattern, factor, row = system.pattern, system.factor, system.row
-    columns = pattern.column[pattern.upper[j] : pattern.lower[j + 1]]
-    dense = system.vector[: len(columns) + 1]
-    dense[0], row[j] = row[j], 0.0
-    for at in range(len(columns)):
-        dense[at + 1] = row[columns[at]]
-    leak, done = 0.0, 0
-    while done < count:
-        group = 4 if done + 4 <= count else 1
-        for t in range(done, done + group):
-            multipliers[t] = dense[t] * system.reciprocal[j + t]
-            leak += multipliers[t] * system.leak[j + t]
-            dense[t] = 0.0
-            entries = factor[pattern.upper[j + t] :]
-            _add_one(dense[t + 1 : done + 4 if group == 4 else len(dense)], multipliers[t], entries)
-        if group == 4:
-            starts = pattern.upper[j + done :]
-            a, b = factor[starts[0] + unsigned(3) :], factor[starts[1] + unsigned(2) :]
-            c, d = factor[starts[2] + ONE :], factor[starts[3] :]
-            _add_four(dense[done + 4 :], multipliers[done:], a, b, c, d)
-        done += group
-    for at in range(len(columns)):
-        row[columns[at]] = dense[at + 1]
+def _eliminate_block(system: Factored, j: int, count: int, entry: int) -> float:
+    """Eliminate by rows j to j + count − 1 of one supernode, densely. Return the leak they add.
+
+    Entry t of the dense row is column j + t, up to `count`. Row j + t's entries follow it.
+    """
+    _, pattern, factor, reciprocal, leaks, row, dense = system
+    upper, begin, end = pattern.upper, pattern.upper[j], pattern.lower[j + 1]
+    dense[0], row[j], length = row[j], 0.0, signed(end - begin) + 1
+    for at in range(begin, end):
+        dense[at - begin + ONE] = row[pattern.column[at]]
+    for t in range(0, count - 3, 4):
+        a, b, c, d = (
+            signed(upper[j + t]),
+            signed(upper[j + t + 1]),
+            signed(upper[j + t + 2]),
+            signed(upper[j + t + 3]),
+        )
+        p = dense[t] * reciprocal[j + t]
+        q = (dense[t + 1] + p * factor[a]) * reciprocal[j + t + 1]
+        r = (dense[t + 2] + p * factor[a + 1] + q * factor[b]) * reciprocal[j + t + 2]
+        s = dense[t + 3] + p * factor[a + 2] + q * factor[b + 1] + r * factor[c]
+        s *= reciprocal[j + t + 3]
+        dense[t], dense[t + 1], dense[t + 2], dense[t + 3] = p, q, r, s
+        for at in range(0, length - t - 4, LANES):
+            summed = multiply_add(splat(p), load(factor, a + 3 + at), load(dense, t + 4 + at))
+            summed = multiply_add(splat(q), load(factor, b + 2 + at), summed)
+            summed = multiply_add(splat(r), load(factor, c + 1 + at), summed)
+            store(dense, t + 4 + at, multiply_add(splat(s), load(factor, d + at), summed))
+    for t in range(count - count % 4, count):
+        p = dense[t] = dense[t] * reciprocal[j + t]
+        for at in range(0, length - t - 1, LANES):
+            above = load(factor, signed(upper[j + t]) + at)
+            store(dense, t + 1 + at, multiply_add(splat(p), above, load(dense, t + 1 + at)))
+    leak = 0.0
+    for t in range(unsigned(count)):
+        factor[entry + t], row[unsigned(j) + t] = dense[t], 0.0
+        leak += dense[t] * leaks[unsigned(j) + t]
+    for at in range(begin + unsigned(count - 1), end):
+        row[pattern.column[at]] = dense[at - begin + ONE]
     return leak
-
-
-@kernel
-def _add_one(out: Floats, weight: float, a: Floats) -> None:
-    for at in range(len(out)):
-        out[at] += weight * a[at]
-
-
-@routine
-def _add_four(out: Floats, weights: Floats, a: Floats, b: Floats, c: Floats, d: Floats) -> None:
-    p, q, r, s = weights[0], weights[1], weights[2], weights[3]
-    for at in range(len(out)):
-        out[at] += (p * a[at] + q * b[at]) + (r * c[at] + s * d[at])
 
 
 @implements(contract.solve, Factored)

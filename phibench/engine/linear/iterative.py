@@ -21,6 +21,7 @@ from phibench.model.arrays import Floats
 
 MOST_CORRECTIONS = 100  # after which sweeps alone are sure to converge
 UNDISCOUNTED_SWEEPS = 2000  # without a discount they are not, and the solve gives up
+GAUSS_SEIDEL_SHARE = 0.6  # of the horizon, that its slowest mode takes in sweeps
 SINGLE_PRECISION_UP_TO = 0.999  # of the discount; nearer to 1, it would lose the slowest mode
 
 
@@ -30,7 +31,7 @@ class Iterative(NamedTuple):
     leave: Floats  # per state: 1 − T_π(s, s)
     swept: Floats
     approximation: Approximation
-    most_sweeps: int
+    discount: float
 
 
 def iterative_system(rows: SparseRows, discount: float) -> Iterative:
@@ -38,8 +39,9 @@ def iterative_system(rows: SparseRows, discount: float) -> Iterative:
     approximation = blank_approximation(
         rows, np.float32 if discount <= SINGLE_PRECISION_UP_TO else np.float64
     )
-    most = UNDISCOUNTED_SWEEPS if discount == 1 else 2**62
-    return Iterative(rows, np.zeros(pairs), np.zeros(states), np.zeros(states), approximation, most)
+    return Iterative(
+        rows, np.zeros(pairs), np.zeros(states), np.zeros(states), approximation, discount
+    )
 
 
 @implements(contract.set_policy, Iterative)
@@ -53,7 +55,7 @@ def set_policy(system: Iterative, policy: Floats) -> None:
 def solve(system: Iterative, b: Floats, x: Floats, transposed: bool) -> None:
     swept, leave, corrections = system.swept, system.leave, 0
     change, correction = system.approximation.vectors[0], system.approximation.vectors[1]
-    for _ in range(system.most_sweeps):
+    for _ in range(UNDISCOUNTED_SWEEPS if system.discount == 1 else 2**62):
         _sweep(system, b, x, transposed)
         largest = excess = 0.0  # among the states that have not settled
         for s in range(len(swept)):
@@ -67,13 +69,25 @@ def solve(system: Iterative, b: Floats, x: Floats, transposed: bool) -> None:
             for s in range(len(swept)):
                 # A far larger change is a settled state's rounding, which would drown the rest.
                 change[s] = (swept[s] - x[s]) / largest if abs(swept[s] - x[s]) <= largest else 0
-            helps = bicgstab(system.approximation, 0.3 / excess, transposed)
+            boost = _boost(system, transposed)
+            helps = bicgstab(system.approximation, 0.3 / excess, boost, transposed)
         for s in range(len(swept)):
             x[s] = max(x[s] + largest * correction[s], 0.0) if helps else swept[s]
         if largest == 0:
             return
     for s in range(len(swept)):
         x[s] = np.nan
+
+
+@routine
+def _boost(system: Iterative, transposed: bool) -> float:
+    """None where some states are far below the others: a constant's rounding would drown them."""
+    least, most = np.inf, 0.0
+    for value in system.swept:
+        least, most = min(least, value), max(most, value)
+    if system.discount == 1 or least < 1e-6 * most:
+        return 0.0
+    return max((1.0 if transposed else GAUSS_SEIDEL_SHARE) / (1 - system.discount) - 1, 0.0)
 
 
 implements(contract.improve, Iterative)(add_residual)

@@ -14,7 +14,7 @@ from phibench.engine.native.jit import kernel, reordering, routine, unsigned
 from phibench.model.arrays import Floats
 
 MOST_STEPS = 500
-DEEPEST_REDUCTION = 1e-5  # of the residual, in one call
+DEEPEST_REDUCTION = 3e-6  # of the residual, in one call
 
 
 class Approximation(NamedTuple):
@@ -65,8 +65,13 @@ def fill_approximation(
 
 
 @routine
-def bicgstab(approximation: Approximation, reduction: float, transposed: bool) -> bool:
-    """Solve (I − G)x = r, for G the linear part of a sweep. Return whether the residual fell."""
+def bicgstab(
+    approximation: Approximation, reduction: float, boost: float, transposed: bool
+) -> bool:
+    """Solve (I − G)x = r, for G the linear part of a sweep. Return whether the residual fell.
+
+    The slowest mode is nearly constant. Adding `boost` times its mean to each vector takes it out.
+    """
     vectors = approximation.vectors
     r, x, shadow, p, v, t = vectors[0], vectors[1], vectors[2], vectors[3], vectors[4], vectors[5]
     for s in range(len(r)):
@@ -74,14 +79,14 @@ def bicgstab(approximation: Approximation, reduction: float, transposed: bool) -
     rho = initial = remaining = _dot(r, r)
     goal = initial * max(reduction, DEEPEST_REDUCTION) ** 2
     for _ in range(MOST_STEPS):
-        _apply(approximation, p, v, transposed)
+        _apply(approximation, p, _lift(p, boost), v, transposed)
         alpha = rho / _dot(shadow, v)
         if not np.isfinite(alpha):
             break
         remaining = _move(x, r, alpha, p, v)
         if not remaining > goal:
             break
-        _apply(approximation, r, t, transposed)
+        _apply(approximation, r, _lift(r, boost), t, transposed)
         omega = _dot(t, r) / _dot(t, t)
         remaining = _move(x, r, omega, r, t)
         if not remaining > goal:
@@ -90,31 +95,42 @@ def bicgstab(approximation: Approximation, reduction: float, transposed: bool) -
         beta = rho / previous * alpha / omega
         for s in range(len(r)):
             p[s] = r[s] + beta * (p[s] - omega * v[s])
+    lift = _lift(x, boost)
+    for s in range(len(x)):
+        x[s] += lift
     return remaining < initial
 
 
 @reordering
-def _apply(approximation: Approximation, x: Any, out: Any, transposed: bool) -> None:
-    """out = (I − G)x."""
+def _lift(x: Any, boost: float) -> Any:
+    total = 0.0
+    for s in range(len(x)):
+        total += x[s]
+    return x.dtype.type(boost * total / len(x))
+
+
+@reordering
+def _apply(approximation: Approximation, x: Any, lift: Any, out: Any, transposed: bool) -> None:
+    """out = (I − G)(x + lift)."""
     start, successor, weight, reciprocal = approximation[:4]
     if transposed:
         for s in range(len(x)):
             out[s] = 0
         for s in range(len(x)):
             for entry in range(start[s], start[s + 1]):
-                out[successor[entry]] += weight[entry] * x[s]
+                out[successor[entry]] += weight[entry] * (x[s] + lift)
         for s in range(len(x)):
-            out[s] = x[s] - out[s] * reciprocal[s]
+            out[s] = x[s] + lift - out[s] * reciprocal[s]
         return
     for s in range(len(x)):
-        out[s] = x[s]
+        out[s] = x[s] + lift
     for s in range(len(x)):
         total = x.dtype.type(0)
         for entry in range(start[s], start[s + 1]):
             total += weight[entry] * out[successor[entry]]
         out[s] = total * reciprocal[s]
     for s in range(len(x)):
-        out[s] = x[s] - out[s]
+        out[s] = x[s] + lift - out[s]
 
 
 @reordering

@@ -15,7 +15,7 @@ NEGLIGIBLE_WORK = 20  # no order could do much better
 ITERATIVE_WORK = 200  # what an iterative solve costs at the least, in the same time
 WORK_PER_LEVEL = 20  # and for each step that news has to travel
 MOST_FILL_PER_ENTRY = 60
-TRIAL_STATES = 2000
+TRIAL_STATES = 1000
 
 
 class Pattern(NamedTuple):
@@ -37,11 +37,11 @@ def lu_pattern(rows: Matrix, gamma: float) -> Pattern | None:
     reach = min(len(levels), 5 / (1 - gamma) if gamma < 1 else np.inf)
     budget = rows.nnz * max(ITERATIVE_WORK, WORK_PER_LEVEL * reach)
     # The widest level is about the block that ends up dense. Ordering an expander takes minutes.
-    if float(levels.max()) ** 3 / 3 < budget and (
-        pattern := _filled(graph.edges, graph.by_least_degree(), budget)
-    ):
-        return pattern
-    return _filled(graph.edges, banded, ITERATIVE_WORK * rows.nnz)
+    if float(levels.max()) ** 3 / 3 > budget:
+        return None
+    return _filled(graph.edges, graph.by_least_degree(), budget) or _filled(
+        graph.edges, banded, ITERATIVE_WORK * rows.nnz
+    )
 
 
 def _filled(edges: Matrix, order: Ints, budget: float) -> Pattern | None:

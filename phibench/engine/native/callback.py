@@ -17,7 +17,7 @@ from numba.extending import intrinsic
 
 from phibench.engine.native.cache import cached, run_compiled
 from phibench.engine.native.jit import WITHOUT_WRAPPERS
-from phibench.engine.native.reference import Reference, stored
+from phibench.engine.native.reference import Reference, storer
 from phibench.model.arrays import Ints
 
 Callback: TypeAlias = Ints
@@ -44,22 +44,28 @@ def bind(function: Any, state: Any, *argument_types: Any, form: Hashable = None)
     Finding numba's type takes longer than a short run, so all states of one class and `form` must
     have the same one.
     """
-    known = _known(function, state.__class__, form)
+    known = _binders(function, state.__class__, form)
     if not known:
         kind = numba.typeof(state)
         result = cached(function, (Reference(kind), *argument_types), **WITHOUT_WRAPPERS)
-        known += kind, address_of(result), result
-    return bind_address(known[1], state, known[0])
+        known.append(binder(result, kind))
+    return known[0](state)
 
 
 @cache
-def _known(function: Any, state: type, form: Hashable) -> list[Any]:
+def _binders(function: Any, state: type, form: Hashable) -> list[Callable[[Any], Bound]]:
     return []
 
 
-def bind_address(address: int, state: Any, kind: Any) -> Bound:
-    memory = stored(state, kind)
-    return Bound(np.array([address, memory.ctypes.data]), (state, memory))
+def binder(result: Any, kind: Any) -> Callable[[Any], Bound]:
+    """What binds a compiled function to a state of numba's type `kind`."""
+    address, stored = _address_of(result), storer(kind)
+
+    def bound(state: Any) -> Bound:
+        memory = stored(state)
+        return Bound(np.array([address, memory.ctypes.data]), (state, memory, result))
+
+    return bound
 
 
 def bind_python(function: Callable[[], Any]) -> Bound:
@@ -67,7 +73,7 @@ def bind_python(function: Callable[[], Any]) -> Bound:
     return Bound(np.array([_python_caller()[0], id(function)]), function)
 
 
-def address_of(result: Any) -> int:
+def _address_of(result: Any) -> int:
     """Of a compiled function. It is valid while `result` lives."""
     return result.library.get_pointer_to_function(result.fndesc.llvm_func_name)
 
@@ -116,4 +122,4 @@ def _call_python(function: Any) -> None:
 @cache
 def _python_caller() -> tuple[int, Any]:
     result = cached(_call_python, (types.voidptr,), **WITHOUT_WRAPPERS)
-    return address_of(result), result
+    return _address_of(result), result

@@ -79,17 +79,16 @@ def _store(memory: Any, value: Any) -> None:
     _put(memory, value)
 
 
-def stored(value: Any, kind: Any) -> Any:
-    """`value`, of numba's type `kind`, in memory. It is valid while `value` lives."""
-    memory = np.empty(_words(kind), np.int64)
-    entry(_store, (types.int64[::1], kind))(memory, value)
-    return memory
+def storer(kind: Any) -> Callable[[Any], Any]:
+    """What puts a value of numba's type `kind` in memory, which is valid while the value lives."""
+    context, store = cpu_target.target_context, entry(_store, (types.int64[::1], kind))
+    words = context.get_abi_sizeof(context.get_value_type(kind)) // 8 + 1
 
+    def stored(value: Any) -> Any:
+        store(memory := np.empty(words, np.int64), value)
+        return memory
 
-@cache
-def _words(kind: Any) -> int:
-    context = cpu_target.target_context
-    return context.get_abi_sizeof(context.get_value_type(kind)) // 8 + 1
+    return stored
 
 
 def new_record(fields: Callable[[], T], **values: Any) -> T:
@@ -98,6 +97,11 @@ def new_record(fields: Callable[[], T], **values: Any) -> T:
     for name, value in values.items():
         record[name] = value
     return record
+
+
+def by_key(record: Any) -> Any:
+    """The same memory without attributes, which Python reads and writes ten times as fast."""
+    return np.frombuffer(record.base, np.dtype((np.void, record.dtype)))[0]
 
 
 @cache

@@ -10,8 +10,8 @@ from phibench.engine.native.jit import kernel, unsigned
 from phibench.model.arrays import Floats, Ints
 from phibench.model.mdps.mdp import MDP
 
-FIRST_SWEEPS = 64
-MOST_SWEEPS, LEAST_BUDGET = 100, 5e7  # of one round: in passes over T, and in its entries
+FIRST_SWEEPS = 32
+MOST_SWEEPS, LEAST_BUDGET = 10, 2e7  # of one round: in passes over T, and in its entries
 NEWS = 1e-5  # the relative change of a state that its predecessors are told of
 FEW_STATES = 1e-3  # of all; so few improvements of a model that mixes fast lead to no others
 

@@ -13,7 +13,7 @@ from numba.extending import overload
 
 from phibench.engine.linear import remote
 from phibench.engine.native.cache import cached
-from phibench.engine.native.callback import Bound, Callback, address_of, bind, bind_address
+from phibench.engine.native.callback import Bound, Callback, bind, binder
 from phibench.engine.native.closures import identity_of, parameters_of, with_parameters
 from phibench.engine.native.iterate import CompiledIterate, Engine, IterateType
 from phibench.engine.native.jit import WITHOUT_WRAPPERS, kernel, unsigned
@@ -69,7 +69,7 @@ def bind_compiled(component: Component) -> Bound:
     results = (_compile(caller, given, kind) for caller in callers)
     for result in results:
         if not isinstance(result, str):
-            return bind_address(address_of(result), iterate, kind).owning(result, expect, owned)
+            return result(iterate).owning(expect, owned)
     raise InputError(f"numba cannot compile the {role}. Remove its @numba.njit, or mend: {result}")
 
 
@@ -88,19 +88,19 @@ class _Function:
 
 @lru_cache(maxsize=64)
 def _compile(caller: Any, given: _Function, kind: Any) -> Any:
-    """numba's result, or its complaint."""
+    """What binds it to an iterate, or numba's complaint."""
     source, signature = given.source, (IterateType(kind),)
     is_built_in = isinstance(source, Compiled)
     inner = _built_in(source) if is_built_in else with_parameters(source)
     outer = FunctionType(caller.__code__, globals() | {"function": inner})
     try:
         if is_built_in:
-            return cached(outer, signature, source.function, **_OPTIONS)
+            return binder(cached(outer, signature, source.function, **_OPTIONS), kind)
         dispatcher = numba.njit(outer, **_OPTIONS)
         dispatcher.compile(signature)
     except NumbaError as error:
         return str(error)
-    return dispatcher.overloads[signature]
+    return binder(dispatcher.overloads[signature], kind)
 
 
 @cache

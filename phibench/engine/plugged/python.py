@@ -8,6 +8,7 @@ import numpy as np
 
 from phibench.engine.linear.solver import visitation_of
 from phibench.engine.native.callback import Bound, bind_python
+from phibench.engine.native.reference import by_key
 from phibench.engine.plugged.component import SCHEDULE_SHAPE, TABLE_SHAPE, Component
 from phibench.model.arrays import Floats
 from phibench.model.methods.iterate import Iterate
@@ -22,7 +23,7 @@ class _Caller:
     def __init__(self, component: Component) -> None:
         run, self._shape = component.run, component.mdp.shape
         self._component, self._eta = component, run.update.eta
-        self._cursor: Any = run.cursor  # by key, which is quicker than by attribute
+        self._cursor: Any = by_key(run.cursor)
         tables = run.policy.probability, run.policy.log, run.evaluation.advantage
         self._shown = [*(table.reshape(self._shape) for table in tables), run.evaluation.value]
         self._rows = component.noise and chain.from_iterable(component.noise)
