@@ -12,7 +12,7 @@ import numpy as np
 from quantecon.markov import DiscreteDP
 from scipy import sparse
 from scipy.linalg import lapack
-from scipy.sparse.linalg import bicgstab, spsolve
+from scipy.sparse.linalg import bicgstab, splu, spsolve
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,18 @@ def noisy_npg(eta, sigma):
 
 def npg(eta):
     return phi_update(lambda xp, t: xp.exp(t), eta)
+
+
+def heavy_ball(eta, beta):
+    """For one run in NumPy."""
+    velocity = 0
+
+    def weights(xp, policy, advantage, w):
+        nonlocal velocity
+        velocity = beta * velocity + advantage
+        return policy * xp.exp(eta * velocity)
+
+    return Method(weights)
 
 
 def softmax_pg(eta):
@@ -87,10 +99,11 @@ def jax_batch(mdps, method, steps):
     return np.asarray(jax.vmap(lambda *one: _scan(*one, None, method, steps))(*arrays))
 
 
-def _sparse_loop(mdp, method, steps, solve):
+def _sparse_loop(mdp, method, steps, solve, policy=None):
     (states, actions), rows = mdp.shape, mdp.gamma * mdp.transitions
     r, identity = np.where(mdp.available, mdp.r, 0), sparse.eye_array(states, format="csr")
-    policy = mdp.available / mdp.available.sum(axis=1, keepdims=True)
+    if policy is None:
+        policy = mdp.available / mdp.available.sum(axis=1, keepdims=True)
     columns, starts = np.arange(r.size, dtype=np.int32), np.arange(0, r.size + 1, actions, np.int32)
     value = np.zeros(states)
     for _ in range(steps + 1):
@@ -106,11 +119,21 @@ def scipy_direct_loop(mdp, method, steps):
     return _sparse_loop(mdp, method, steps, lambda matrix, b, guess: spsolve(matrix, b))
 
 
-def scipy_krylov_loop(mdp, method, steps):
+def superlu_loop(mdp, method, steps):
+    """With the options that suit an M-matrix on a grid."""
+
+    def solve(matrix, b, guess):
+        options = {"diag_pivot_thresh": 0, "options": {"SymmetricMode": True}}
+        return splu(matrix.T, "MMD_AT_PLUS_A", **options).solve(b, "T")
+
+    return _sparse_loop(mdp, method, steps, solve)
+
+
+def scipy_krylov_loop(mdp, method, steps, policy=None):
     def solve(matrix, b, guess):
         return bicgstab(matrix, b, guess, rtol=1e-13)[0]
 
-    return _sparse_loop(mdp, method, steps, solve)
+    return _sparse_loop(mdp, method, steps, solve, policy)
 
 
 def quantecon_model(mdp):

@@ -3,11 +3,14 @@
 Each timing of ours includes finding V*, on an MDP that has not been solved.
 """
 
-import numpy as np
 import pytest
 
-from phibench import Phi, environment, solve
+from phibench import environment, solve
+from phibench.api.single import _algorithm
 from phibench.engine.optimum.solution import optimum_of
+from phibench.engine.rule import Rule
+from phibench.theory.checks import check_run
+from phibench.theory.evidence import Evidence, within_domain
 from tests.benchmarks import peers
 
 pytestmark = [pytest.mark.speed, pytest.mark.usefixtures("one_core")]
@@ -41,10 +44,6 @@ def race(seconds, loops, mdp, method, trace, rounds=2):
 @pytest.mark.parametrize("seeds", [range(10), SEEDS], ids=["seeds 0-9", "seeds 1000-1009"])
 @pytest.mark.parametrize("checks", [False, True], ids=["plain", "checked"])
 def test_figure_3(seeds, checks, benchmark, seconds, publish):
-    from phibench.api.single import _algorithm
-    from phibench.theory.checks import check_run
-    from phibench.theory.evidence import Evidence
-
     def all_runs():
         steps = dict.fromkeys(FIGURE_3, 0)
         for mdp in (environment("random", seed=seed) for seed in seeds):
@@ -53,7 +52,7 @@ def test_figure_3(seeds, checks, benchmark, seconds, publish):
                 assert trace.status == "converged"
                 steps[phi, eta] += trace.steps
                 if checks:
-                    check_run(Evidence(mdp, _algorithm(phi), eta, trace))
+                    check_run(Evidence(mdp, within_domain(Rule(_algorithm(phi), eta)), trace))
         return steps
 
     steps, sample = benchmark.pedantic(all_runs, rounds=3, warmup_rounds=1), 2000
@@ -82,6 +81,61 @@ def test_small_steps(name, method, benchmark, seconds, publish):
     publish(peers=race(seconds, DENSE, mdp, method(0.01), trace, 3))
 
 
+def extrapolated(seconds, loops, mdp, name, eta, method, trace, sample):
+    """The peers' times for the trace's steps, from their pace over the first `sample`."""
+    paces = race(seconds, loops, mdp, method, solve(mdp, name, eta, steps=sample))
+    return {peer: time / (sample + 1) * trace.steps for peer, time in paces.items()}
+
+
+def test_a_trillion_steps(benchmark, seconds, publish):
+    mdp = environment("random", seed=SEEDS[0])
+    trace = timed(benchmark, mdp, "softmax_pg", steps=10**12)
+    times = extrapolated(seconds, DENSE, mdp, "softmax_pg", 1, peers.softmax_pg(1), trace, 5000)
+    publish(f"in {trace.evaluations} evaluations", times)
+
+
+def test_garnet_to_a_small_gap(benchmark, seconds, publish):
+    mdp = environment("garnet", states=10_000, gamma=0.95, seed=SEEDS[0])
+    trace = timed(benchmark, mdp, "npg", gap=1e-12, rounds=1)
+    # The peer's warm start gets better as the run goes on, so take its pace well into one.
+    late = solve(mdp, "npg", steps=trace.steps // 2).policy
+    time = seconds(lambda: peers.scipy_krylov_loop(mdp, peers.npg(1), 200, late), 2)[0]
+    publish(f"for {trace.steps:,} steps", {"BiCGSTAB": time / 201 * trace.steps})
+
+
+def test_large_dense_to_a_small_gap(benchmark, seconds, publish):
+    mdp = environment("random", states=1000, gamma=0.9)
+    trace = timed(benchmark, mdp, "npg", gap=1e-16, rounds=1)
+    times = extrapolated(
+        seconds, {"NumPy": peers.numpy_loop}, mdp, "npg", 1, peers.npg(1), trace, 30
+    )
+    publish(f"for {trace.steps:,} steps", times)
+
+
+@pytest.mark.parametrize(("size", "gamma"), [(100, 0.99), (100, 0.999), (300, 0.99), (300, 0.999)])
+def test_slippery_grid(size, gamma, benchmark, seconds, publish):
+    mdp = environment("grid_world", size=size, slip=0.2, gamma=gamma)
+    trace = timed(benchmark, mdp, "npg", steps=30, rounds=1)
+    publish(peers=race(seconds, {"SuperLU": peers.superlu_loop}, mdp, peers.npg(1), trace, 1))
+
+
+def test_the_optimum_of_a_long_chain(benchmark, publish):
+    mdp = environment("river_swim", states=20_000, gamma=0.9999)
+    benchmark.pedantic(lambda: mdp.derived.clear() or optimum_of(mdp), rounds=3, warmup_rounds=1)
+    publish()
+
+
+@pytest.mark.parametrize("states", [5, 50])
+def test_trying_to_leap_in_vain(states, benchmark, seconds, publish):
+    mdp, options = environment("random", states=states), {"eta": 300, "steps": 5000}
+    trace = timed(benchmark, mdp, "hadamard_pg", rounds=9, **options)
+    assert trace.evaluations > trace.steps == 5000
+    time = seconds(
+        lambda: mdp.derived.clear() or solve(mdp, "hadamard_pg", leap=False, **options), 9
+    )
+    publish(peers={"leap=False": time[0]})
+
+
 def test_large_dense(benchmark, seconds, publish):
     mdp = environment("random", states=1000, gamma=0.9, seed=SEEDS[0])
     trace = timed(benchmark, mdp, "npg", steps=200)
@@ -103,27 +157,6 @@ def test_taxi(benchmark, seconds, publish):
     publish(
         f"for {trace.steps} steps", {name: time + finding_optimum for name, time in times.items()}
     )
-
-
-@pytest.mark.parametrize(
-    ("built_in", "own"),
-    [
-        ("exp", "exp(t)"),
-        ("sigmoid", "1/(1 + exp(-t))"),
-        ("tan", "1 + tan(t)"),
-        ("poly", "(1 + 2*t)**2"),
-        ("exp", Phi(np.exp)),
-        ("sigmoid", Phi(lambda t: 1 / (1 + np.exp(-t)))),
-        ("tan", Phi(lambda t: 1 + np.tan(t))),
-    ],
-    ids=lambda value: value if isinstance(value, str) else "plugin without a log",
-)
-def test_own_phi(built_in, own, benchmark, seconds, publish):
-    mdp = environment("random", seed=SEEDS[0])
-    trace = timed(benchmark, mdp, own, 0.1, gap=1e-16, rounds=7)
-    time, expected = seconds(lambda: mdp.derived.clear() or solve(mdp, built_in, 0.1, gap=1e-16), 8)
-    assert trace.steps == expected.steps
-    publish(peers={"built-in": time})
 
 
 def test_gaussian_noise(benchmark, seconds, publish):

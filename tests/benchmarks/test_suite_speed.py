@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import phibench
+from tests.benchmarks import peers
 from tests.suites import COMMAND
 
 pytestmark = pytest.mark.speed
@@ -24,7 +25,8 @@ LONG = """
     name = "long"
     env = "random"
     seeds = 40
-    stop = { steps = 200_000 }
+    stop = { steps = 100_000 }
+    leap = false
     methods = [{ algorithm = "softmax_pg", eta = 1 }]
 """
 
@@ -61,6 +63,29 @@ def test_two_jobs(benchmark, seconds, publish, write):
     words = ["run", write("s.toml", LONG), "--no-report", "--force", "--jobs"]
     benchmark.pedantic(command, [*words, 2], rounds=1)
     publish(peers={"one job": seconds(lambda: command(*words, 1), 1)[0]})
+
+
+GARNET = """
+    [[experiment]]
+    name = "large"
+    env = { name = "garnet", states = 100_000, gamma = 0.95 }
+    seeds = [1000]
+    stop = { steps = 100 }
+    methods = [{ algorithm = "npg", eta = 1 }]
+"""
+
+
+@pytest.mark.usefixtures("one_core")
+def test_a_large_garnet(benchmark, seconds, publish, write):
+    words = ["run", write("s.toml", GARNET), "--no-report", "--force", "--jobs", 1]
+    benchmark.pedantic(command, words, rounds=1, warmup_rounds=1)
+    mdp, row = (
+        phibench.environment("garnet", 1000, states=100_000, gamma=0.95),
+        pd.read_csv("reports/s/runs.csv").iloc[0],
+    )
+    time, value = seconds(lambda: peers.scipy_krylov_loop(mdp, peers.npg(1), 100), 1)
+    assert value == pytest.approx(row.v_star - row.gap, rel=1e-9)
+    publish(peers={"BiCGSTAB": time})
 
 
 def test_a_million_transitions(benchmark, seconds, publish, tmp_path):

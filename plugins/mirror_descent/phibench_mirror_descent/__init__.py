@@ -16,7 +16,9 @@ def homotopic_pmd() -> Algorithm:
     """
 
     def update(it: Iterate, eta: Any) -> Any:
-        step = eta * it.gamma ** (-2.0 * (it.step + 1))
+        step = eta * np.float64(it.gamma) ** (
+            -2 * (it.step + 1)
+        )  # Python's floats raise on overflow
         return it.gamma * (it.log_policy + step * it.advantage)
 
     return Algorithm(update)
@@ -28,13 +30,24 @@ def npg_momentum(beta: float = 0.9) -> Algorithm:
         raise ValueError(f"beta must be at least 0 and below 1, not {beta}")
 
     def update(it: Iterate, eta: Any) -> Any:
-        it.memory[:] = beta * it.memory + it.advantage
+        it.memory = beta * it.memory + it.advantage
         return it.log_policy + eta * it.memory
 
     def prediction(limit: Limit, eta: float) -> Prediction:
         return Prediction(log_rate=eta * limit.advantage / (1 - beta))
 
     return Algorithm(update, init=lambda mdp: np.zeros(mdp.shape), prediction=prediction)
+
+
+def td_pmd() -> Algorithm:
+    """Mirror descent on a critic that makes one Bellman backup a step, in place of exact Q."""
+
+    def update(it: Iterate, eta: Any) -> Any:
+        q = it.backup(it.memory)
+        it.memory = (it.policy * q).sum(axis=1)
+        return it.log_policy + eta * q
+
+    return Algorithm(update, init=lambda mdp: np.zeros(mdp.shape[0]))
 
 
 def adaptive() -> Schedule:
@@ -44,19 +57,17 @@ def adaptive() -> Schedule:
     """
 
     def multiplier(it: Iterate) -> float:
-        divergence = 0.0
-        for s in range(len(it.policy)):
-            greedy = np.where(it.available[s], it.advantage[s], -np.inf).argmax()
-            divergence = max(divergence, -it.log_policy[s, greedy])
+        greedy = np.where(it.available, it.advantage, -np.inf).argmax(axis=1, keepdims=True)
+        divergence = -np.take_along_axis(it.log_policy, greedy, axis=1).min()
         # Their condition is a lower bound; keeping to 1 or more lets the run go on at that rate.
-        return max(divergence, 1.0) * it.gamma ** (-2.0 * (it.step + 1))
+        return max(divergence, 1.0) * np.float64(it.gamma) ** (-2 * (it.step + 1))
 
     return Schedule(multiplier, limit=np.inf)
 
 
 @hookimpl
 def phibench_algorithms() -> dict[str, Callable[..., Algorithm]]:
-    return {"homotopic_pmd": homotopic_pmd, "npg_momentum": npg_momentum}
+    return {"homotopic_pmd": homotopic_pmd, "npg_momentum": npg_momentum, "td_pmd": td_pmd}
 
 
 @hookimpl
