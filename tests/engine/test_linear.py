@@ -12,6 +12,15 @@ from phibench.engine.linear.solver import Solver, dynamics_of
 from phibench.engine.optimum.solution import optimum_of
 from phibench.model.mdps import rows as mdp_module
 
+
+def cube(size):
+    """Every action may lead to each of the six neighbours, so that they share their successors."""
+    cells, rng = np.arange(size**3).reshape(size, size, size), np.random.default_rng(0)
+    moves = [np.roll(cells, step, axis).ravel() for axis in range(3) for step in (-1, 1)]
+    P = np.einsum("sam,mst->sat", rng.dirichlet(np.ones(6), (size**3, 2)), np.eye(size**3)[moves])
+    return MDP(P, rng.random((size**3, 2)), 0.99)
+
+
 MODELS = {
     "garnet": lambda: environment("garnet", states=60, actions=3, branching=3, gamma=0.95),
     "patient garnet": lambda: environment(
@@ -19,6 +28,7 @@ MODELS = {
     ),
     "slippery grid": lambda: environment("grid_world", size=8, slip=0.25),
     "deep_sea": lambda: environment("deep_sea", size=9),
+    "cube": lambda: cube(4),
     "forest": lambda: environment("forest", states=140),
 }
 

@@ -22,7 +22,7 @@ from phibench.model.arrays import Floats
 MOST_CORRECTIONS = 100  # after which sweeps alone are sure to converge
 UNDISCOUNTED_SWEEPS = 2000  # without a discount they are not, and the solve gives up
 GAUSS_SEIDEL_SHARE = 0.6  # of the horizon, that its slowest mode takes in sweeps
-SINGLE_PRECISION_UP_TO = 0.999  # of the discount; nearer to 1, it would lose the slowest mode
+SINGLE_PRECISION_UP_TO = 0.98  # of the discount; nearer to 1, its restarts cost more than it saves
 
 
 class Iterative(NamedTuple):
@@ -34,11 +34,10 @@ class Iterative(NamedTuple):
     discount: float
 
 
-def iterative_system(rows: SparseRows, discount: float) -> Iterative:
+def iterative_system(rows: SparseRows, discount: float, merges: bool) -> Iterative:
     pairs, states = len(rows.leak), len(rows.leak) // rows.actions
-    approximation = blank_approximation(
-        rows, np.float32 if discount <= SINGLE_PRECISION_UP_TO else np.float64
-    )
+    precision = np.float32 if discount <= SINGLE_PRECISION_UP_TO else np.float64
+    approximation = blank_approximation(rows, precision, merges)
     return Iterative(
         rows, np.zeros(pairs), np.zeros(states), np.zeros(states), approximation, discount
     )

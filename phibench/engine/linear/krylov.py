@@ -1,4 +1,4 @@
-"""BiCGSTAB over a rough copy of T_π: single precision, and without the improbable pairs.
+"""BiCGSTAB over a rough copy of T_π: without the improbable pairs, and mostly in single precision.
 
 A pass is bound by memory, so the copy takes half the time or less. It only has to give a
 correction to a few digits.
@@ -11,10 +11,9 @@ from numpy.typing import NDArray
 
 from phibench.engine.linear.rows import SparseRows, pairs_of
 from phibench.engine.native.jit import kernel, reordering, routine, unsigned
-from phibench.model.arrays import Floats
+from phibench.model.arrays import Floats, Ints
 
-MOST_STEPS = 500
-DEEPEST_REDUCTION = 3e-6  # of the residual, in one call
+MOST_STEPS = 1000
 
 
 class Approximation(NamedTuple):
@@ -25,15 +24,23 @@ class Approximation(NamedTuple):
     weight: Any  # per entry
     reciprocal: Any  # per state: 1 / (1 − T_π(s, s))
     vectors: Any  # the right side, the solution, and work space
+    place: Ints  # per state: its entry in the row being filled; empty if repeats are too few
+    deepest: float  # reduction of the residual, in one call
     faint: float  # the probability below which a pair is left out
 
 
-def blank_approximation(rows: SparseRows, dtype: type[np.floating]) -> Approximation:
-    states = len(rows.leak) // rows.actions
-    entries = np.empty_like(rows.successor), np.empty(len(rows.weight), dtype)
-    per_state = np.zeros(states, dtype), np.zeros((6, states), dtype)
+def blank_approximation(rows: SparseRows, dtype: type[np.floating], merges: bool) -> Approximation:
+    """`merges` says whether a state's actions share enough successors to add them up."""
+    states, eps = len(rows.leak) // rows.actions, float(np.finfo(dtype).eps)
     return Approximation(
-        np.zeros(states + 1, np.uint64), *entries, *per_state, 8 * float(np.finfo(dtype).eps)
+        start=np.zeros(states + 1, np.uint64),
+        successor=np.zeros_like(rows.successor),
+        weight=np.empty(len(rows.weight), dtype),
+        reciprocal=np.zeros(states, dtype),
+        vectors=np.zeros((6, states), dtype),
+        place=np.zeros(states if merges else 0, np.int64),
+        deepest=max(25 * eps, 1e-12),
+        faint=8 * eps,
     )
 
 
@@ -42,26 +49,26 @@ def fill_approximation(
     approximation: Approximation, rows: SparseRows, policy: Floats, leave: Floats
 ) -> None:
     """Also put 1 − T_π(s, s) in `leave`."""
+    start, successors, weights, reciprocal, _, place, _, faint = approximation
     size, one = unsigned(0), unsigned(1)
     for s in range(len(leave)):
         stay = 0.0
         for pair in pairs_of(rows, s):
-            if policy[pair] > approximation.faint:
-                for entry in range(rows.start[pair], rows.start[pair + one]):
-                    weight, successor = policy[pair] * rows.weight[entry], rows.successor[entry]
-                    if successor == s:
-                        stay += weight
-                    else:
-                        approximation.weight[size], approximation.successor[size] = (
-                            weight,
-                            successor,
-                        )
-                        size += one
-        approximation.start[s + 1], leave[s], approximation.reciprocal[s] = (
-            size,
-            1 - stay,
-            1 / (1 - stay),
-        )
+            if policy[pair] <= faint:
+                continue
+            for entry in range(rows.start[pair], rows.start[pair + one]):
+                weight, successor = policy[pair] * rows.weight[entry], rows.successor[entry]
+                at = unsigned(place[successor]) if len(place) else size
+                if successor == s:
+                    stay += weight
+                elif start[s] <= at < size and successors[at] == successor:
+                    weights[at] += weight
+                else:
+                    weights[size], successors[size] = weight, successor
+                    if len(place):
+                        place[successor] = size
+                    size += one
+        start[s + 1], leave[s], reciprocal[s] = size, 1 - stay, 1 / (1 - stay)
 
 
 @routine
@@ -77,7 +84,7 @@ def bicgstab(
     for s in range(len(r)):
         shadow[s], p[s], x[s] = r[s], r[s], 0
     rho = initial = remaining = _dot(r, r)
-    goal = initial * max(reduction, DEEPEST_REDUCTION) ** 2
+    goal = initial * max(reduction, approximation.deepest) ** 2
     for _ in range(MOST_STEPS):
         _apply(approximation, p, _lift(p, boost), v, transposed)
         alpha = rho / _dot(shadow, v)

@@ -14,7 +14,7 @@ class StateGraph:
     """Which states any action joins. Hubs, such as resets and sinks, come last in every order."""
 
     def __init__(self, rows: Matrix) -> None:
-        states = rows.shape[1]
+        states, self.entries = rows.shape[1], rows.nnz
         starts = rows.indptr[:: rows.shape[0] // states].copy()
         edges = np.ones(rows.nnz, bool), rows.indices.copy(), starts
         self.edges = sparse.csr_array(edges, shape=(states, states))

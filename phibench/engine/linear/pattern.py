@@ -27,20 +27,19 @@ class Pattern(NamedTuple):
     last_alike: NDArray[np.uint32]  # per row: the last of its supernode, whose rows of U nest
 
 
-def lu_pattern(rows: Matrix, gamma: float) -> Pattern | None:
+def lu_pattern(graph: StateGraph, gamma: float) -> Pattern | None:
     """The pattern of the factors, or None if iterating would be quicker."""
-    graph = StateGraph(rows)
     banded = graph.banded()
-    if pattern := _filled(graph.edges, banded, NEGLIGIBLE_WORK * rows.nnz):
+    if pattern := _filled(graph.edges, banded, NEGLIGIBLE_WORK * graph.entries):
         return pattern
     levels = graph.levels()
     reach = min(len(levels), 5 / (1 - gamma) if gamma < 1 else np.inf)
-    budget = rows.nnz * max(ITERATIVE_WORK, WORK_PER_LEVEL * reach)
+    budget = graph.entries * max(ITERATIVE_WORK, WORK_PER_LEVEL * reach)
     # The widest level is about the block that ends up dense. Ordering an expander takes minutes.
     if float(levels.max()) ** 3 / 3 > budget:
         return None
     return _filled(graph.edges, graph.by_least_degree(), budget) or _filled(
-        graph.edges, banded, ITERATIVE_WORK * rows.nnz
+        graph.edges, banded, ITERATIVE_WORK * graph.entries
     )
 
 

@@ -7,6 +7,7 @@ from phibench.engine.linear import remote
 from phibench.engine.linear.dense import ALWAYS_INVERT_UP_TO, LAPACK_ABOVE, dense_rows, dense_system
 from phibench.engine.linear.factored import factored_system
 from phibench.engine.linear.iterative import iterative_system
+from phibench.engine.linear.ordering import StateGraph
 from phibench.engine.linear.pattern import lu_pattern
 from phibench.engine.linear.rows import sparse_rows
 from phibench.engine.native.cache import run_compiled
@@ -25,7 +26,11 @@ class Dynamics:
         self._gamma, self._dense, self.pattern = mdp.gamma, None, None
         if sparse.issparse(rows) or (mdp.gamma == 1 and states <= LAPACK_ABOVE):
             rows = sparse.csr_array(rows)
-            self.sparse, self.pattern = sparse_rows(rows, discount), lu_pattern(rows, mdp.gamma)
+            self.sparse, graph = sparse_rows(rows, discount), StateGraph(rows)
+            self.pattern, self._merges = (
+                lu_pattern(graph, mdp.gamma),
+                graph.edges.nnz < 0.8 * rows.nnz,
+            )
             factors = self.pattern and len(self.pattern.column) ** 1.5 / states**0.5
             self.work = 2 * rows.nnz + factors if factors is not None else 40 * rows.nnz
         else:
@@ -41,7 +46,7 @@ class Dynamics:
             return remote.served(dense_system(*self._dense, self._gamma))
         if self.pattern is not None:
             return remote.served(factored_system(self.sparse, self.pattern))
-        system = iterative_system(self.sparse, self._gamma)
+        system = iterative_system(self.sparse, self._gamma, self._merges)
         return remote.served(system, system.approximation.weight.dtype)
 
 
