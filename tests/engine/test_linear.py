@@ -69,6 +69,13 @@ def test_each_entry_is_accurate_however_small(form, transposed, monkeypatch):
     np.testing.assert_allclose(x, powers if transposed else powers[::-1], rtol=1e-11)
 
 
+def test_a_faint_action_counts_where_it_is_all_that_a_state_has():
+    P = np.eye(20)[np.column_stack([np.arange(20), np.zeros(20, int)])]
+    system = Solver(MDP(P, np.zeros(20), 0.5))
+    system.set_policy(np.tile([1, 1e-40], 20))
+    np.testing.assert_allclose(system.solve(np.eye(20)[0]), [2, *[2e-40] * 19], rtol=1e-13)
+
+
 def test_a_large_sparse_model_stays_sparse():
     mdp = environment("garnet", states=20_000)
     assert sparse.issparse(mdp.transitions)

@@ -5,15 +5,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from phibench.engine.linear import contract
-from phibench.engine.native.jit import allocating, implements, kernel, routine, unsigned
+from phibench.engine.linear.inverse import LAPACK_ABOVE, invert
+from phibench.engine.native.jit import implements, kernel, routine, unsigned
 from phibench.engine.native.lanes import LANES, load, multiply_add, padded, splat, store, total
 from phibench.model.arrays import Floats, Ints
 
 ALWAYS_INVERT_UP_TO = 8  # states
 SCALAR_UP_TO = 4  # states; summing a vector's lanes takes longer
-LAPACK_ABOVE = 128  # states
 MOST_REFINEMENTS = 12
-_SPIKE = np.eye(2 * LANES + 1)[LANES].copy()
+FAINT = 1e-23  # far along, nearly all pairs are below it, and mixing them is half of the work
 
 
 class Dense(NamedTuple):
@@ -25,6 +25,9 @@ class Dense(NamedTuple):
     inverse: Floats  # of I − T_π, for this policy or an earlier one
     residual: Floats
     correction: Floats
+    policy: Floats
+    faint: Floats  # [the probability up to which a pair is left out of T_π]
+    likely: Ints  # one state's other pairs
     wasted: Ints  # [refinements that a fresh inverse would have saved]; −1 while it is fresh
 
 
@@ -50,38 +53,62 @@ def dense_system(rows: Floats, states: int, actions: int, gamma: float) -> Dense
         inverse=inverse,
         residual=padded(states),
         correction=padded(states),
+        policy=np.zeros(states * actions),
+        faint=np.array([FAINT if states > ALWAYS_INVERT_UP_TO else 0.0]),
+        likely=np.zeros(actions, np.int64),
         wasted=np.array([0 if is_large else 2**40]),
     )
 
 
 @implements(contract.set_policy, Dense)
 def set_policy(system: Dense, policy: Floats) -> None:
-    states, actions, width = system.states, system.actions, system.rows.shape[1]
+    for pair in range(len(policy)):
+        system.policy[pair] = policy[pair]
+    _mix(system)
+
+
+@implements(contract.solve, Dense)
+def solve(system: Dense, b: Floats, x: Floats, transposed: bool) -> None:
+    _solve(system, b, x, transposed)
+    least, summed = np.inf, 0.0
+    for s in range(system.states if system.faint[0] else 0):
+        least, summed = min(least, x[s]), summed + x[s]
+    if not system.faint[0] * system.actions * system.horizon * summed <= 1e-14 * least:
+        system.faint[0] = 0.0  # some entry is so small that a faint pair may matter to it
+        _mix(system)
+        _solve(system, b, x, transposed)
+
+
+@routine
+def _mix(system: Dense) -> None:
+    states, actions, policy, likely = system.states, system.actions, system.policy, system.likely
+    width, faint = system.rows.shape[1], system.faint[0]
     for s in range(states):
-        begin, end = s * actions, (s + 1) * actions
-        # Far along, all but one or two actions have underflowed.
-        while policy[unsigned(begin)] == 0 and begin + 1 < end:
-            begin += 1
-        while policy[unsigned(end - 1)] == 0 and begin + 1 < end:
-            end -= 1
+        count = 0
+        for pair in range(s * actions, (s + 1) * actions):
+            likely[unsigned(count)] = pair
+            count += policy[unsigned(pair)] > faint
         for column in range(0, width, LANES):
-            mixed = _weighted_rows(system.rows, begin, end, policy, column, splat(0.0))
+            mixed = splat(0.0)
+            for at in range(count):
+                entries = load(system.rows, likely[at] * width + column)
+                mixed = multiply_add(splat(policy[unsigned(likely[at])]), entries, mixed)
             store(system.mixed, s * width + column, mixed)
     inversion_cost = min(states // 2, 16 + states // 3)  # in refinements
     if states <= ALWAYS_INVERT_UP_TO or system.wasted[0] > inversion_cost:
-        _invert(system.mixed, states, system.inverse)
+        invert(system.mixed, states, system.inverse)
         system.wasted[0] = -1
     else:
         system.wasted[0] = max(system.wasted[0], 0)
 
 
-@implements(contract.solve, Dense)
-def solve(system: Dense, b: Floats, x: Floats, transposed: bool) -> None:
+@routine
+def _solve(system: Dense, b: Floats, x: Floats, transposed: bool) -> None:
     states = system.states
     if system.wasted[0] >= 0:
         if _refine(system, b, x, transposed):
             return
-        _invert(system.mixed, states, system.inverse)
+        invert(system.mixed, states, system.inverse)
         system.wasted[0] = -1
     if states <= SCALAR_UP_TO and not transposed:
         _multiply_narrow(system.inverse, states, b, x)
@@ -174,53 +201,3 @@ def _multiply_narrow(matrix: Floats, height: int, x: Floats, out: Floats) -> Non
         for column in range(1, SCALAR_UP_TO):
             summed += matrix[row, column] * x[column]
         out[row] = summed
-
-
-@kernel
-def _invert(mixed: Floats, states: int, inverse: Floats) -> None:
-    """Gauss–Jordan without row swaps: on an M-matrix nothing off the diagonal then cancels."""
-    if states > LAPACK_ABOVE:
-        _invert_large(mixed, inverse)
-        return
-    width, minus = mixed.shape[1], splat(-1.0)
-    for s in range(states):
-        for column in range(0, width, LANES):
-            at = s * width + column
-            store(inverse, at, multiply_add(minus, load(mixed, at), _unit(s, column)))
-    for pivot in range(states):
-        reciprocal = splat(1.0 / inverse[pivot, pivot])
-        # With 1 + 1/pivot on the diagonal, the row operations also fill the pivot's column.
-        for column in range(0, width, LANES):
-            at = pivot * width + column
-            raised = multiply_add(splat(1.0), load(inverse, at), _unit(pivot, column))
-            store(inverse, at, multiply_add(reciprocal, raised, splat(0.0)))
-        for s in range(states):
-            if s != pivot:
-                factor = splat(-inverse[s, pivot])
-                for column in range(0, width, LANES):
-                    at, above = s * width + column, load(inverse, pivot * width + column)
-                    store(inverse, at, multiply_add(factor, above, load(inverse, at)))
-        for column in range(0, width, LANES):
-            at = pivot * width + column
-            store(inverse, at, multiply_add(minus, _unit(pivot, column), load(inverse, at)))
-
-
-@kernel
-def _unit(s: int, column: int) -> Any:
-    """Row s of the identity, from `column` on. Whole vectors avoid a stall after single stores."""
-    return load(_SPIKE, min(max(LANES + column - s, 0), LANES + 1))
-
-
-@allocating
-def _invert_large(mixed: Floats, inverse: Floats) -> None:
-    """The transpose is diagonally dominant by columns, so LAPACK swaps no rows."""
-    matrix = -mixed
-    for s in range(len(matrix)):
-        matrix[s, s] += 1.0
-    try:
-        result = np.linalg.inv(matrix.T).T
-    except Exception:  # it is singular
-        result = np.full(matrix.shape, np.nan)
-    for s in range(len(mixed)):
-        for other in range(len(mixed)):
-            inverse[s, other] = result[s, other]

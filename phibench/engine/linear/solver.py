@@ -4,8 +4,9 @@ import numpy as np
 from scipy import sparse
 
 from phibench.engine.linear import remote
-from phibench.engine.linear.dense import ALWAYS_INVERT_UP_TO, LAPACK_ABOVE, dense_rows, dense_system
+from phibench.engine.linear.dense import ALWAYS_INVERT_UP_TO, dense_rows, dense_system
 from phibench.engine.linear.factored import factored_system
+from phibench.engine.linear.inverse import LAPACK_ABOVE
 from phibench.engine.linear.iterative import iterative_system
 from phibench.engine.linear.ordering import StateGraph
 from phibench.engine.linear.pattern import lu_pattern
