@@ -35,11 +35,13 @@ MOST_FOLLOWED = 12  # tied actions whose probabilities are recorded
 NEVER = 2**62
 
 
-def new_run(mdp: MDP, rule: Rule, stop: Stop, policy: Floats, system: Callback, leap: bool) -> Run:
+def new_run(
+    mdp: MDP, rule: Rule, stop: Stop, policy: Floats, system: Callback, first_leap: int
+) -> Run:
     """At step 0. The update's callbacks are still to be filled in."""
     states, pairs = mdp.shape[0], mdp.r.size
     guessed = states if dynamics_of(mdp).gains_from_guess else 0
-    leap = leap and rule.is_smooth and stop.steps > 2 * FIRST_TRIAL
+    leap = rule.is_smooth and stop.steps > first_leap + FIRST_TRIAL
     return Run(
         problem=_problem(mdp, system),
         policy=_policy(policy),
@@ -48,7 +50,7 @@ def new_run(mdp: MDP, rule: Rule, stop: Stop, policy: Floats, system: Callback, 
         update=_update(rule, states, pairs),
         leap=_leap(pairs, guessed) if leap else _leap(0, 0),
         tape=_tape(mdp, stop),
-        cursor=_cursor(rule, stop, leap),
+        cursor=_cursor(rule, stop, first_leap if leap else NEVER),
     )
 
 
@@ -172,7 +174,7 @@ def _followed_pairs(mdp: MDP) -> Ints:
     return (chosen[rank] * mdp.shape[1] + action)[:MOST_FOLLOWED]
 
 
-def _cursor(rule: Rule, stop: Stop, leap: bool) -> Cursor:
+def _cursor(rule: Rule, stop: Stop, first_leap: int) -> Cursor:
     is_constant = rule.schedule is CONSTANT
     return new_record(
         Cursor,
@@ -184,7 +186,7 @@ def _cursor(rule: Rule, stop: Stop, leap: bool) -> Cursor:
         most_eta=rule.eta if is_constant else 0.0,
         origin_gap=np.nan,
         stride=1,
-        resume=FIRST_TRIAL if leap else NEVER,
+        resume=first_leap,
         rest=FIRST_TRIAL,
         thinning=1,
         staged=-1,

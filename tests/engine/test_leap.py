@@ -99,6 +99,15 @@ def test_the_escape_from_a_plateau_is_recorded_and_right():
         assert trace.log10_gap[row] == pytest.approx(stepped.log10_gap[-1], abs=1e-8)
 
 
+def test_a_run_that_turns_unstable_makes_every_step_up_to_there():
+    leapt, stepped = (
+        solve(MODEL, "hadamard_pg", 0.01, schedule="geometric(1.002)", steps=5000, leap=leap)
+        for leap in (True, False)
+    )
+    assert (np.diff(stepped.log10_gap) > 0.1).any()
+    np.testing.assert_array_equal(leapt.log10_gap, stepped.log10_gap)
+
+
 def test_a_plateau_where_every_step_costs_is_crossed_in_long_strides():
     assert solve("cliff", "softmax_pg", steps=10**12).evaluations < 20_000
 

@@ -54,7 +54,8 @@ def _take_stock(cursor: Cursor) -> None:
     if cursor.step > cursor.origin:
         fall = (cursor.origin_log_gap - cursor.log_gap) / (cursor.step - cursor.origin)
         cursor.fall = fall if np.isfinite(fall) else 0.0
-        cursor.is_unstable |= cursor.has_leapt and cursor.stride == 1 and cursor.fall < -RISE
+        if cursor.has_leapt and cursor.stride == 1 and fall < -RISE and not cursor.unstable_at:
+            cursor.unstable_at = cursor.step
     if cursor.evaluations >= cursor.most_evaluations:
         cursor.last_step = cursor.mark = cursor.next_row = cursor.step + 1
 

@@ -24,9 +24,9 @@ from phibench.engine.native.elementary import exp, log_of_normal
 from phibench.engine.native.jit import kernel, routine
 from phibench.model.arrays import Floats
 
-TOLERANCE = 1e-11  # of a stride's last term, relative to 1 + |log π|
+TOLERANCE = 3e-12  # of a stride's last term, relative to 1 + |log π|
 DEEPEST = 100  # but the pairs that carry the gap are allowed little more than this
-STRICTEST = 3e-4  # of the tolerance
+STRICTEST = 1e-3  # of the tolerance
 AIM = 0.3  # of the tolerance
 FIRST_TRIAL = 64  # steps; before that nearly all are recorded, and leaps would save nothing
 TRIAL_EVALUATIONS, LEAST_GAIN = 32, 1.25  # and the steps per evaluation that a trial must make
@@ -166,7 +166,7 @@ def _tolerance(cursor: Cursor) -> float:
     faster. So be stricter there, unless strides are so short that rounding must be holding them."""
     falling, crawling = (
         abs(cursor.fall) * cursor.step,
-        3e-7 * cursor.step / max(cursor.step - cursor.origin, 1),
+        1e-6 * cursor.step / max(cursor.step - cursor.origin, 1),
     )
     return TOLERANCE * min(max(falling, crawling, STRICTEST), 1.0)
 

@@ -168,7 +168,7 @@ class Cursor:
     trial_step: int  # at which the current trial began
     trial_evaluations: int
     has_leapt: bool
-    is_unstable: bool  # whether the gap has risen since
+    unstable_at: int  # the first step since then at which the gap rose, or 0
     # The tape:
     rows: int
     next_row: int  # its step

@@ -1,6 +1,5 @@
 """A function that runs as plain Python, called from the compiled loop."""
 
-from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -26,6 +25,7 @@ class _Caller:
         self._cursor: Any = by_key(run.cursor)
         tables = run.policy.probability, run.policy.log, run.evaluation.advantage
         self._shown = [*(table.reshape(self._shape) for table in tables), run.evaluation.value]
+        self._current: Iterate | None = None
         self._rows = component.noise and chain.from_iterable(component.noise)
 
     def estimate(self) -> None:
@@ -43,17 +43,19 @@ class _Caller:
 
     def _call(self, *arguments: Any) -> Any:
         """The iterate holds copies, so that whatever the function keeps stays as it is."""
-        component, cursor = self._component, self._cursor
+        component, step = self._component, int(self._cursor["step"])
         policy, log_policy, advantage, value = map(_frozen_copy, self._shown)
-        visitation = partial(self._visitation, cursor["evaluations"])
-        step, mdp, own = int(cursor["step"]), component.mdp, component.own
-        iterate = Iterate(step, policy, log_policy, advantage, value, mdp, own, visitation)
-        return component.function(iterate, *arguments)
+        mdp, own, visitation = component.mdp, component.own, self._visitation
+        self._current = Iterate(step, policy, log_policy, advantage, value, mdp, own, visitation)
+        try:
+            return component.function(self._current, *arguments)
+        finally:
+            self._current = None
 
-    def _visitation(self, evaluations: int, iterate: Iterate) -> Floats:
+    def _visitation(self, iterate: Iterate) -> Floats:
         component = self._component
-        if evaluations != self._cursor["evaluations"] or self._cursor["signal"]:
-            return visitation_of(component.mdp, iterate.policy)  # the loop has moved on
+        if iterate is not self._current:  # the loop has moved on
+            return visitation_of(component.mdp, iterate.policy)
         component.show_visitation()
         return component.run.evaluation.visitation[: self._shape[0]].copy()
 
