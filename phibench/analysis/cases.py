@@ -93,6 +93,10 @@ class Case:
     def ranking(self) -> list[Best]:
         return sorted(self.best.values(), key=lambda best: best.scored.rank)
 
+    def slope_of(self, method: str) -> float | None:
+        """c = ϕ′(0)/ϕ(0), which is known where the suite gave some step as a slope."""
+        return next((s.slope / s.eta for s in self.by_method[method] if s.slope), None)
+
     def leading(self, most: int) -> list[Series]:
         """All the series if they are few, else the top of the ranking; in the suite's order."""
         if len(self.series) <= most:

@@ -38,8 +38,8 @@ def test_best_means_its_own_best_step_and_not_its_most_flattering_ratio():
         focus="mine",
     )
     assert said(results) == [
-        "mine is no better than exp: with each at its best step, it is behind in 1 of 1 "
-        "environment, and ahead in none.",
+        "mine is no better than exp: with each at its best step on the grid, it is behind in 1 of "
+        "1 environment, and ahead in none.",
         "a: at cη = 30 it has 1.39 times the steps of exp at cη = 30, interval 1.39 to 1.39 (96%).",
         "The best step is at the edge of the grid for exp in 1 of 1 environment and for mine in 1 "
         "of 1 environment, so no winner is named there.",

@@ -15,7 +15,7 @@ from phibench.report.content import wording
 MOST_DETAILED = 6  # cases that get a sentence
 _FAIREST_FIRST = View.TUNED, View.EQUAL_SLOPE, View.EQUAL_STEP, View.OWN_STEP
 _VIEWS = {
-    View.TUNED: "with each at its best step",
+    View.TUNED: "with each at its best step on the grid",
     View.EQUAL_SLOPE: "at equal slope",
     View.EQUAL_STEP: "at equal step",
     View.OWN_STEP: "with each at its own step",
@@ -147,7 +147,8 @@ def _slope(rival: str, meetings: list[_Meeting]) -> Iterator[str]:
             yield "There is no view at equal slope, so this may compare step sizes only."
         return
     own = smallest[0].series
-    slope = f"Its slope is {(own.slope or 0) / own.eta:.4g}"
+    case = next(meeting.case for meeting in meetings if own in meeting.case.series)
+    slope = f"Its slope is {case.slope_of(own.method):.4g}"
     at = "at the smallest equal slope"
     if len({contrast.series.step_name for contrast in smallest}) == 1:
         at = f"at equal slope {own.step_name}"

@@ -118,7 +118,7 @@ def _best(case: Case, best: Best) -> Cells:
     remarks = {"ends its grid": best.at_edge, "the next step fails": best.next_fails}
     return {
         **_identity(case, series),
-        "Slope c": number(series.slope and series.slope / series.eta),
+        "Slope c": number(case.slope_of(series.method)),
         "Runs": series.endings,
         **_judged(series),
         **_risk(series),
