@@ -68,7 +68,7 @@ def _ranking(case: Case) -> str:
         series = best.scored
         text = f"{series.method} at {series.step_name}: "
         text += wording.score_of(series.score, case.criterion)
-        if case.noise and series.failed < len(series.runs):
+        if case.noise and series.score.least != case.criterion.worst:
             text += f" ({series.wrong_share:.0%} commit wrongly)"
         return text
 
