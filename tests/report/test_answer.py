@@ -1,6 +1,7 @@
 """The sentences that open a report, against the numbers that they are about."""
 
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -140,3 +141,25 @@ def test_the_engine_s_own_check_is_no_support_for_the_theory(write):
     theory = results.checks.query("check != 'evaluation' and verdict != 'not_applicable'")
     tested, passed = theory.check.nunique(), theory.query("verdict == 'pass'").check.nunique()
     assert re.search(f"Of {tested} statements .* {passed} passed", " ".join(said(results)))
+
+
+def test_the_terminal_and_the_page_say_when_an_estimator_changed_nothing(cli, write):
+    path = write(
+        "s.toml",
+        """
+        [[experiment]]
+        name = "a"
+        env = "bandit"
+        stop = { steps = 16 }
+        methods = [{ phi = "exp", eta = 1, estimator = { name = "sampled", n = 1 } }]
+        """,
+    )
+    remark = "a (sampled(n=1)), exp: The estimator was exact here"
+    assert remark in cli("run", path, "--out", "out", "-j", 1).output
+    assert remark in Path("out/index.html").read_text("utf-8")
+
+
+def test_a_run_that_left_the_domain_is_not_told_to_run_on(write):
+    results = run(suite(stop={"gap": 1e-10}, methods=[{"phi": "poly", "eta": 9}]))[0]
+    assert "1 run ended as left_domain" in " ".join(said(results))
+    assert not results.checks.detail.str.contains("run to a gap", case=False).any()
