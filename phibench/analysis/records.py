@@ -47,7 +47,6 @@ class RunRecord:
     log_rate_predicted: float = nan
     log_rate_measured: float = nan
     loglog_slope_predicted: float = nan
-    loglog_slope_measured: float = nan
 
     @property
     def has_failed(self) -> bool:
