@@ -14,6 +14,7 @@ from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
+from numpy.lib.npyio import NpzFile
 
 from phibench.model.mdps.mdp import MDP
 from phibench.registry.own import own_code
@@ -21,20 +22,25 @@ from phibench.registry.sources import code_of, digest_of
 
 KEPT_BITS = 30  # of a rounded float: nine digits, far from the last one, in which CPUs differ
 # Their state differs from one process to the next, though the plugin is the same.
-_OPAQUE = np.random.Generator, np.random.RandomState, random.Random, type(os.environ)
+_GENERATORS = np.random.Generator, np.random.RandomState, random.Random
+_ENVIRONMENT = type(os.environ)
 
 
 def contents_of(value: Any, package: str = "", rounded: bool = False) -> str:
     """Code of installed libraries counts by its name alone, unless it is in `package`."""
-    return _Walk(package.partition(".")[0], rounded).digest(value)
+    return _Walk(package, rounded, (*_GENERATORS, _ENVIRONMENT)).digest(value)
+
+
+def state_of(value: Any, package: str) -> str:
+    """As `contents_of`, but it also changes with each draw from a generator that `value` holds."""
+    return _Walk(package, False, (_ENVIRONMENT,)).digest(value)
 
 
 class _Walk:
-    def __init__(self, package: str, rounded: bool) -> None:
-        self._package, self._rounded = package, rounded
-        self._seen: dict[
-            int, tuple[Any, str]
-        ] = {}  # holds each value, so that its id stays its own
+    def __init__(self, package: str, rounded: bool, opaque: tuple[type, ...]) -> None:
+        self._package, self._rounded, self._opaque = package.partition(".")[0], rounded, opaque
+        # It holds each value, so that its id stays its own.
+        self._seen: dict[int, tuple[Any, str]] = {}
 
     def digest(self, value: Any) -> str:
         if isinstance(value, float) and self._rounded:
@@ -49,7 +55,8 @@ class _Walk:
             return repr(value)
         if id(value) not in self._seen:
             self._seen[id(value)] = value, "itself"
-            parts = type(value).__name__, *map(self.digest, self._parts(value))
+            held = _unless_refused(lambda: list(self._parts(value)))
+            parts = type(value).__name__, *map(self.digest, held)
             self._seen[id(value)] = value, digest_of(["\n".join(parts).encode()])
         return self._seen[id(value)][1]
 
@@ -59,7 +66,7 @@ class _Walk:
                 return self._array(np.asarray(value))
             case list() | tuple():
                 return value
-            case dict():
+            case dict() | NpzFile():
                 return value.items()
             case set() | frozenset():
                 return sorted(map(self.digest, value))
@@ -75,7 +82,7 @@ class _Walk:
                 return self._function(value)
             case property():
                 return [value.fget]
-            case _ if isinstance(value, _OPAQUE):
+            case _ if isinstance(value, self._opaque):
                 return []
         # What numba, JAX or a cache has wrapped; else what pickle would store.
         wrapped = _unless_refused(lambda: [value.__wrapped__])
@@ -119,7 +126,9 @@ class _Walk:
         modules = [value for value in values if isinstance(value, ModuleType)]
         for module in modules:  # grows as it is read
             if not self._is_library(vars(module)):
-                found = [vars(module)[name] for name in names if name in vars(module)]
+                public = (name for name in vars(module) if not name.startswith("__"))
+                wanted = public if {"getattr", "vars"} & set(names) else names
+                found = [vars(module)[name] for name in wanted if name in vars(module)]
                 modules += [v for v in found if isinstance(v, ModuleType) and v not in modules]
                 yield from found
 

@@ -1,5 +1,6 @@
 """Where plugins come from: installed entry points and local files."""
 
+import sys
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from importlib.metadata import EntryPoint, entry_points
@@ -28,6 +29,13 @@ class Plugin:
     def digest(self) -> str:
         """Its version, exactly."""
         return digest_of(self.sources)
+
+    def unload(self) -> None:
+        """Have an installed plugin's package imported anew. A local file always is."""
+        package = getattr(self.module, "__name__", "").partition(".")[0]
+        for name in [name for name in sys.modules if name.partition(".")[0] == package]:
+            if str(getattr(sys.modules[name], "__file__", "")).endswith(".py"):
+                del sys.modules[name]
 
 
 def installed_plugins() -> list[Plugin]:
