@@ -31,4 +31,6 @@ def evaluation(run: Evidence) -> Judgement:
     detail = (
         f"The first {len(audited)} iterates meet Bellman's equation to {worst:.1e}, relatively."
     )
-    return Verdict.PASS if worst <= TOLERANCE else Verdict.FAIL, detail
+    # On a plateau A is from a second solve, and each of the two is off by eps times the horizon.
+    allowed = TOLERANCE + (1e-15 / (1 - mdp.gamma) if mdp.gamma < 1 else 1e-8)
+    return Verdict.PASS if worst <= allowed else Verdict.FAIL, detail

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from phibench import MDP, environment, solve
+from phibench import MDP, Algorithm, environment, solve
 from tests import oracle
 from tests.models import mdps, skewed_policy
 
@@ -65,6 +65,21 @@ def test_a_slow_state_that_mu_hardly_reaches(reached):
     mdp = MDP(P, [[1, 0], [1, 0.999]], 0.5, mu=[1, 0], layout="sas")
     assert_agrees(mdp, "exp", 50, 25)
     assert solve(mdp, "exp", 50, steps=25).log10_gap[-1] < -500
+
+
+def test_a_gap_that_lies_behind_an_underflowed_tie():
+    P = np.eye(3)[[[2, 1], [2, 2], [2, 2]]]
+    mdp = MDP(P, [[0, 0], [0, -1], [0, 0]], 0.9, mu=[1, 0, 0], layout="sas")
+    assert assert_agrees(mdp, "exp", 1500, 1).log10_gap[-1] < -900
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_on_a_long_horizon_the_advantage_meets_bellman_s_equation_to_rounding(seed):
+    rng, seen = np.random.default_rng(seed), []
+    mdp = MDP(np.eye(6)[rng.integers(6, size=(6, 3))], rng.random((6, 3)), 0.999999)
+    watching = Algorithm(lambda it, eta: seen.append(it) or it.log_policy)
+    solve(mdp, watching, steps=1, initial_policy=skewed_policy(mdp, seed))
+    np.testing.assert_allclose(seen[0].q, seen[0].backup(seen[0].value), rtol=3e-13)
 
 
 def test_a_discount_near_one_with_a_large_offset():

@@ -68,10 +68,16 @@ def test_random_numbers_follow_the_seed():
     assert a == b != c
 
 
+def forgetting(it, eta):
+    it.memory = 0.0
+    return it.log_policy
+
+
 @pytest.mark.parametrize(
     ("algorithm", "words"),
     [
         (Algorithm(numba.njit(lambda it, eta: it.nothing)), "cannot compile the update"),
+        (Algorithm(numba.njit(forgetting), lambda mdp: 1.0), "memory in place"),
         (Algorithm(numba.njit(lambda it, eta: it.policy), lambda mdp: {}), "not a dict"),
     ],
 )

@@ -123,6 +123,15 @@ def test_the_machine_s_operations_are_named_after_real_ones():
         assert (getattr(np, code.name, None) or getattr(special, code.name)).__name__ == code.name
 
 
+@pytest.mark.parametrize("at", [0.0123, 0.31, 1.2])
+def test_a_narrow_feature_is_kept(at):
+    def f(t):
+        return np.exp(t + 0.9 * max(0.0, 1e-5 - abs(t + at)))
+
+    policy = solve("bandit", Phi(f), 2 * at, steps=1).policy[0]
+    assert policy[1] / policy[0] == pytest.approx(np.exp(-2 * at + 9e-6), rel=1e-12)
+
+
 def test_a_changed_global_is_seen(monkeypatch):
     phi = Phi(lambda t: np.exp(SCALE * t))
     solve(MODEL, phi, steps=30)

@@ -248,6 +248,14 @@ def test_a_huge_step_from_a_random_policy_is_no_failure(seed):
     assert "fail" not in verdicts(run).values()
 
 
+@pytest.mark.parametrize("seed", range(20))
+def test_rounding_on_a_long_horizon_is_no_failure(seed):
+    flags = {"deterministic": True, "ties": True, "negative": False, "holes": False}
+    mdp = awkward_mdp(seed, 6, 3, 0.999999, sparse_mu=False, **flags)
+    run = evidence(mdp, "tan", 6e-7, steps=10, initial_policy=skewed_policy(mdp, seed))
+    assert "fail" not in verdicts(run).values()
+
+
 def test_a_schedule_with_a_finite_limit_is_bounded():
     warming = Schedule(lambda it: min(1.0, (it.step + 1) / 10), limit=1.0)
     assert verdicts(evidence(MODEL, "exp", 1, warming, gap=1e-100))["exact_rate"] == "pass"

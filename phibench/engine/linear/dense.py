@@ -13,6 +13,7 @@ from phibench.model.arrays import Floats, Ints
 ALWAYS_INVERT_UP_TO = 8  # states
 SCALAR_UP_TO = 4  # states; summing a vector's lanes takes longer
 MOST_REFINEMENTS = 12
+LONG_HORIZON = 200  # an inverse leaves a residual of eps times the horizon, which A would inherit
 FAINT = 1e-23  # far along, nearly all pairs are below it, and mixing them is half of the work
 
 
@@ -114,6 +115,8 @@ def _solve(system: Dense, b: Floats, x: Floats, transposed: bool) -> None:
         _multiply_narrow(system.inverse, states, b, x)
     else:
         _multiply(system.inverse, states, b, x, transposed)
+    if system.horizon > states + LONG_HORIZON:
+        _refine(system, b, x, transposed)
 
 
 @implements(contract.improve, Dense)

@@ -176,8 +176,8 @@ def _gap_from_visitation(run: Run) -> None:
         log_visitation = np.log(evaluation.visitation[s])
         for p in pairs_of(problem, s):
             beyond = max(evaluation.backed_up[p], 0.0) if policy.probability[p] == 0 else 0.0
-            regret = problem.regret[p] + cursor.scale * beyond
-            terms[p] = log_visitation + policy.log[p] + np.log(regret)
+            log_regret = np.logaddexp(np.log(problem.regret[p]), cursor.log_scale + np.log(beyond))
+            terms[p] = log_visitation + policy.log[p] + log_regret
             top = max(top, terms[p])
     cursor.gap, cursor.log_gap_scale = 0.0, top if top > -np.inf else 0.0
     for term in terms:

@@ -100,6 +100,8 @@ def _compile(caller: Any, given: _Function, kind: Any) -> Any:
         dispatcher.compile(signature)
     except NumbaError as error:
         return str(error)
+    except NotImplementedError as error:  # how numba refuses an assignment to a field
+        return f"it may change the memory in place, and assign to no field ({error})"
     return binder(dispatcher.overloads[signature], kind)
 
 

@@ -1,7 +1,7 @@
 """log ϕ(t) − log ϕ(0) near 0, where the subtraction has an error of eps and the result is tiny.
 
 A short series, fitted on each side where the subtraction is still good, keeps its relative accuracy
-all the way in. It is used only if it agrees with ϕ to within rounding.
+all the way in. It is used only at points where it agrees with ϕ to within rounding.
 """
 
 from functools import lru_cache
@@ -18,7 +18,7 @@ _FITTED_AT = (1 - np.cos(np.linspace(0, np.pi, 49)[1:])) / 2
 _CHECKED_AT = np.concatenate([_FITTED_AT, np.geomspace(1e-9, 1, 300)])
 _POWERS = _CHECKED_AT[:, None] ** np.arange(1, TERMS + 1)
 _ORTHOGONAL, _TRIANGLE = np.linalg.qr(_POWERS[: len(_FITTED_AT)])
-_ROUNDING = 4 * np.finfo(float).eps
+ROUNDING = 4 * float(np.finfo(float).eps)
 _NEEDLESS_AT = 1e-8  # of the radius: a log that is still right there subtracts nothing
 
 
@@ -46,7 +46,7 @@ def series_of(program: Program, is_log: bool, limit: float) -> Series:
             fitted = np.linalg.solve(_TRIANGLE, _ORTHOGONAL.T @ change[: len(_FITTED_AT)])
             series = _POWERS @ fitted
             miss = np.abs(series - change)
-            if (miss <= _ROUNDING * (1 + abs(at_zero) + np.abs(change))).all():
+            if (miss <= ROUNDING * (1 + abs(at_zero) + np.abs(change))).all():
                 tiny = _CHECKED_AT < _NEEDLESS_AT
                 if (miss[tiny] <= 1e-11 * np.abs(series[tiny])).all() or _is_direct(change[tiny]):
                     break

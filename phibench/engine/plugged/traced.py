@@ -10,7 +10,7 @@ from phibench.engine.native.callback import Bound, Callback, bind, call
 from phibench.engine.native.elementary import SMALLEST, eight_terms, log_of_normal
 from phibench.engine.native.jit import kernel, signed, unsigned
 from phibench.engine.plugged.machine import Machine, execute, load
-from phibench.engine.plugged.series import Series, series_of
+from phibench.engine.plugged.series import ROUNDING, Series, series_of
 from phibench.model.arrays import Floats
 from phibench.model.methods.phi import Phi
 from phibench.model.methods.tracing import trace
@@ -68,11 +68,10 @@ def _phi_update(state: _PhiUpdate) -> None:
             cursor.reach = reach
             return
         cursor.reach = max(cursor.reach, reach)
-        if reach >= series.radius:
-            execute(machine, len(t))
-            _subtract(machine.result, state.is_log, state.at_zero, out)
+        execute(machine, len(t))
+        _subtract(machine.result, state.is_log, state.at_zero, out)
         if series.radius:
-            _near_zero(series, t, out)
+            _sharpen(series, state.at_zero, t, out)
 
 
 @kernel
@@ -87,11 +86,13 @@ def _subtract(values: Floats, is_log: bool, at_zero: float, out: Floats) -> None
 
 
 @kernel
-def _near_zero(series: Series, t: Floats, out: Floats) -> None:
+def _sharpen(series: Series, at_zero: float, t: Floats, out: Floats) -> None:
+    """Take the series wherever it differs from ϕ's own value by no more than rounding."""
     left, right = _as_tuple(series.coefficients[0]), _as_tuple(series.coefficients[1])
     for i in range(len(out)):
-        value = eight_terms(left, t[i]) if t[i] < 0 else eight_terms(right, t[i])
-        out[i] = t[i] * value if abs(t[i]) < series.radius else out[i]
+        value = t[i] * (eight_terms(left, t[i]) if t[i] < 0 else eight_terms(right, t[i]))
+        agrees = abs(value - out[i]) <= 2 * ROUNDING * (1 + abs(at_zero) + abs(value))
+        out[i] = value if agrees & (abs(t[i]) < series.radius) else out[i]
 
 
 @kernel
