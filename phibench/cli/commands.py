@@ -173,6 +173,8 @@ def check(phi: str, plugins: tuple[Path, ...]) -> None:
 @click.option("--seed", type=click.IntRange(0), default=0, help="For a random environment.")
 @click.option("--layout", help="The axes of P in an array file: sas, ass or ssa.")
 @click.option("--normalize", is_flag=True, default=None, help="Rescale a file's rows to sum to 1.")
+@click.option("--rewards", type=_PATH, metavar="FILE", help="The rewards, if they are apart.")
+@click.option("--tie-tolerance", type=float, help="An |A*| up to this is a tie.")
 @_plugins
 def inspect(env: str, seed: int, plugins: tuple[Path, ...], **values: Any) -> None:
     """Show an MDP's size, V*, Δ and ties, and predict the iterations.

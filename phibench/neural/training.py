@@ -28,6 +28,7 @@ def updates(
 ) -> Iterator[Progress]:
     """Train for exactly `steps` steps of the environment, reporting after each update."""
     assert trainer.gamma is not None
+    phi = phi and phi.frozen()  # or each update would examine it anew
     count = max(round(steps / trainer.batch), 1)
     horizon = steps // (count * trainer.envs)
     if not horizon:
