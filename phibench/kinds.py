@@ -8,7 +8,6 @@ from phibench.analysis.criteria import RETURN, Criterion, steps_or_last_gap
 from phibench.analysis.objectives import OBJECTIVES, Objective
 from phibench.analysis.records import RunRecord, records_of
 from phibench.model.errors import require
-from phibench.neural import job as neural_job
 from phibench.report.content import figures, tables
 from phibench.report.content.cells import Table
 from phibench.store.results import Results
@@ -48,6 +47,12 @@ class Kind:
         return cases[0]
 
 
+def _plan_neural(runs: list[Run], bench: Workbench) -> Sequence[Job]:
+    from phibench.neural.job import plan  # a tabular suite loads nothing of it
+
+    return plan(runs, bench)
+
+
 TABULAR = Kind(
     name="tabular",
     plan=tabular_job.plan,
@@ -68,7 +73,7 @@ TABULAR = Kind(
 )
 NEURAL = Kind(
     name="neural",
-    plan=neural_job.plan,
+    plan=_plan_neural,
     criterion=lambda run: RETURN,
     objectives={},
     summary=tables.returns_table,

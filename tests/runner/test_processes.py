@@ -22,6 +22,7 @@ SUITE = """
     env = {{ name = "random", states = 10, actions = 4 }}
     seeds = {seeds}
     stop = {{ steps = {steps} }}
+    leap = false
     methods = [{{ phi = "exp", eta = 0.001, schedule = "visitation" }}]
 """
 
