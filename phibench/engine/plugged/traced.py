@@ -17,11 +17,13 @@ from phibench.model.methods.tracing import trace
 from phibench.model.methods.vectorise import vectorised
 
 STEP, GAMMA, ETA, VISITATION, POLICY, LOG_POLICY, ADVANTAGE = range(7)
+_LOG_RANGE = float(np.log(SMALLEST)), float(np.log(np.finfo(float).max))
 
 
 class _PhiUpdate(NamedTuple):
     machine: Machine
     is_log: bool  # whether the machine gives log ϕ already
+    bounds: tuple[float, float]  # of a log ϕ that can be trusted
     at_zero: float
     series: Series
     radius: float
@@ -35,10 +37,14 @@ class _PhiUpdate(NamedTuple):
 def bind_phi(phi: Phi, run: Run) -> Bound:
     """Fills the change with log ϕ(ηA) − log ϕ(0), or with NaN where that is not finite."""
     program, is_log, update = vectorised(phi.given_log or phi.f), bool(phi.given_log), run.update
+    bounds = (-np.inf, np.inf) if is_log else _LOG_RANGE
+    if not is_log and (exponent := program.inside(np.exp)):
+        program, is_log = exponent, True
     (machine, python), at_zero = load(program, len(update.change)), float(phi.log(0.0))
     state = _PhiUpdate(
         machine=machine,
         is_log=is_log,
+        bounds=bounds,
         at_zero=at_zero if np.isfinite(at_zero) else 0.0,
         series=series_of(program, is_log, update.radius),
         radius=update.radius,
@@ -69,16 +75,19 @@ def _phi_update(state: _PhiUpdate) -> None:
             return
         cursor.reach = max(cursor.reach, reach)
         execute(machine, len(t))
-        _subtract(machine.result, state.is_log, state.at_zero, out)
+        _subtract(machine.result, state.is_log, state.bounds, state.at_zero, out)
         if series.radius:
             _sharpen(series, state.at_zero, t, out)
 
 
 @kernel
-def _subtract(values: Floats, is_log: bool, at_zero: float, out: Floats) -> None:
+def _subtract(
+    values: Floats, is_log: bool, bounds: tuple[float, float], at_zero: float, out: Floats
+) -> None:
+    least, most = bounds
     if is_log:
         for i in range(len(out)):
-            out[i] = values[i] - at_zero if abs(values[i]) < np.inf else np.nan
+            out[i] = values[i] - at_zero if (values[i] > least) & (values[i] < most) else np.nan
     else:
         for i in range(len(out)):
             is_normal = (values[i] >= SMALLEST) & (values[i] < np.inf)

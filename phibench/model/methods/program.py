@@ -1,7 +1,7 @@
 """A function of numbers as a list of operations, which applies to whole arrays."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,6 +32,15 @@ class Program:
                 value = function(*(values[at] for at in operands)) if operands else function
                 values.append(np.asarray(value, dtype=float))
         return (values[self.result] * np.ones(values[0].shape))[()]
+
+    def inside(self, function: Any) -> "Program | None":
+        """What `function` is applied to, if that is the last thing that this does."""
+        is_last = self.result == self.inputs + len(self.operations) - 1 >= self.inputs
+        if not is_last or self.operations[-1].function is not function:
+            return None
+        return replace(
+            self, operations=self.operations[:-1], result=self.operations[-1].operands[0]
+        )
 
     def reads(self, position: int) -> bool:
         return position == self.result or any(position in op.operands for op in self.operations)
