@@ -65,7 +65,7 @@ def predicted_log_rate(run: Evidence) -> float:
 def exact_rate(run: Evidence) -> Judgement:
     """gap⁺/gap → ϕ(−ηΔ)/ϕ(0) (Theorem 3.4; with varying steps, Theorem H.4)."""
     earlier = max(int(np.searchsorted(run.trace.snapshots.step, 0.9 * run.trace.steps)) - 1, 0)
-    if not np.allclose(run.eta_at(earlier), run.eta_at(-1), rtol=CLOSE, atol=0):
+    if (np.abs(run.eta_at(earlier) - run.eta_at(-1)) > CLOSE * run.eta_at(-1)).any():
         return Verdict.INCONCLUSIVE, "The step sizes are still changing. Run until they settle."
     reach = run.eta_at(-1).max() * _previous_error(run)
     return _linear_rate(run, run.phi.log(reach) - run.phi.log(-reach))

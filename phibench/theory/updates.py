@@ -96,12 +96,12 @@ class Updates:
 
 
 def _by_action(tables: np.ndarray) -> np.ndarray:
-    return np.ascontiguousarray(np.moveaxis(tables, 2, 0))
+    return tables.transpose(2, 0, 1).copy()
 
 
 def _exp(x: Floats) -> Floats:
     """Finite, and clear of the slow subnormal numbers."""
-    return np.exp(np.clip(x, -600.0, 600.0))
+    return np.exp(np.minimum(np.maximum(x, -600.0), 600.0))
 
 
 def _log_sum(logs: Floats) -> Floats:

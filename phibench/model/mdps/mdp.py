@@ -146,7 +146,7 @@ class MDP:
         """(S, A)."""
         return self.r.shape[0], self.r.shape[1]
 
-    @property
+    @cached_property
     def available(self) -> Bools:
         """Which actions each state has, shape (S, A)."""
         return _read_only(self.r > -np.inf)

@@ -50,6 +50,8 @@ class Phi:
 
     def frozen(self) -> "Phi":
         """This ϕ as it is now, with Programs for its functions."""
+        if isinstance(self.f, Program) and isinstance(self.given_log, Program | None):
+            return self
         log = self.given_log and vectorised(self.given_log)
         return Phi(vectorised(self.f), self.limit, log, latex=self.latex)
 

@@ -8,6 +8,8 @@ import numpy as np
 
 from phibench.model.arrays import Floats
 
+_BOOLEAN = np.dtype(bool)
+
 
 class Operation(NamedTuple):
     """A ufunc, `np.where` or any function of one array; or a constant, which has no operands."""
@@ -29,9 +31,12 @@ class Program:
         values: list[Any] = [np.asarray(given, dtype=float) for given in inputs]
         with np.errstate(all="ignore"):
             for function, operands in self.operations:
-                value = function(*(values[at] for at in operands)) if operands else function
-                values.append(np.asarray(value, dtype=float))
-        return (values[self.result] * np.ones(values[0].shape))[()]
+                value = function(*[values[at] for at in operands]) if operands else function
+                # Booleans would add up to a Boolean.
+                values.append(value * 1.0 if getattr(value, "dtype", None) == _BOOLEAN else value)
+        result = np.empty(values[0].shape)
+        result[...] = values[self.result]
+        return result[()]
 
     def inside(self, function: Any) -> "Program | None":
         """What `function` is applied to, if that is the last thing that this does."""
